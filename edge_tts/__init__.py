@@ -1,0 +1,1 @@
+"""Offline, streaming text-to-speech."""

@@ -1,0 +1,64 @@
+"""The `edge-ttsd` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from edge_tts.errors import EdgeTtsError, UsageError
+
+COMMANDS = {
+    "serve": "run the daemon",
+    "say": "have a daemon say something, and wait until it has",
+    "stop": "silence a daemon",
+    "voices": "add, list, search for and remove voices",
+    "render": "write speech to a WAV file, with no broker or sound device",
+    "text": "print what would be said, a chunk a line",
+    "config": "check the settings and print them",
+    "doctor": "find out why it does not speak",
+    "bench": "measure speed and memory on this box",
+}
+
+
+def add_config_option(parser: argparse.ArgumentParser) -> None:
+    # SUPPRESS, so that a nested parser does not reset what an outer one has read.
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", default=argparse.SUPPRESS, help="the settings file"
+    )
+
+
+def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="edge-ttsd", description="Offline text-to-speech.")
+    add_config_option(parser)
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    chosen = next((word for word in arguments if word in COMMANDS), None)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        # Only the chosen module is imported: `stop` must not wait for onnxruntime to load.
+        if name == chosen:
+            module = importlib.import_module(f"edge_tts.cli.{name}")
+            add_config_option(subparser)
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = _parser(arguments).parse_args(arguments, argparse.Namespace(config=None))
+    try:
+        status: int = options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has left; keep the interpreter's last flush from complaining about it.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (EdgeTtsError, OSError) as error:
+        print(f"edge-ttsd: {error}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        print("edge-ttsd: interrupted", file=sys.stderr)
+        return 130
+    return status

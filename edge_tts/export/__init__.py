@@ -1,0 +1,1 @@
+"""A Piper voice to a bundle. The daemon never imports this package."""

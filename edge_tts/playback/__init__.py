@@ -1,0 +1,1 @@
+"""Who speaks when: utterances, the scheduler, and the player that drives it."""

@@ -1,0 +1,1 @@
+"""Chunks of text to audio."""

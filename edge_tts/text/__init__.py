@@ -1,0 +1,1 @@
+"""Text as people and machines write it, to chunks of plain words."""

@@ -1,0 +1,27 @@
+"""What reading a text gives: chunks, each small enough for one inference."""
+
+import enum
+from dataclasses import dataclass
+
+
+class Boundary(enum.IntEnum):
+    """How strong the break after a chunk is."""
+
+    WORD = 0
+    CLAUSE = 1
+    SENTENCE = 2
+    PARAGRAPH = 3
+
+
+@dataclass(frozen=True)
+class Chunk:
+    text: str
+    """Plain words with their punctuation, and `[[ipa]]`. Empty for a pause alone."""
+    boundary: Boundary = Boundary.SENTENCE
+    pause_s: float | None = None
+    """The author's own pause after the chunk, in place of the one its boundary implies."""
+    voice: str | None = None
+    lang: str | None = None
+    """`voice` and `lang` are set only where markup asks for others than the utterance's."""
+    rate: float = 1.0
+    gain: float = 1.0
