@@ -1,0 +1,25 @@
+"""The `synthesis:` section of the config."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class SynthesisSettings:
+    threads: int = 0
+    """0: chosen from the number of cores."""
+    voices: tuple[str, ...] = ()
+    """Loaded at start and kept, beside the default voice."""
+    max_voices: int = 3
+    cache_mb: int = 16
+    preload: tuple[str, ...] = ()
+    """Phrases that are put in the cache, in the default voice."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.threads <= 64:
+            raise ValueError("threads must be from 0 to 64")
+        if self.max_voices < max(1, len(set(self.voices))):
+            raise ValueError("max_voices must be at least 1, and at least the number of voices")
+        if self.cache_mb < 0:
+            raise ValueError("cache_mb must not be negative")
+        if self.preload and not self.cache_mb:
+            raise ValueError("cache_mb must be above 0 when there are phrases to preload")
