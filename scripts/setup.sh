@@ -1,0 +1,108 @@
+# Set-up steps shared by ./run, .ci/run and systemd/install. Source it; it runs nothing.
+# shellcheck shell=bash
+
+note() { printf '==> %s\n' "$*" >&2; }
+
+fail() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    fail "this needs root, and there is no sudo. As root, run: $*"
+  fi
+}
+
+# Prints those of the given Debian packages that are not installed, one a line.
+missing_packages() {
+  local package
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      echo "$package"
+  done
+}
+
+# Touches the network only if one of the packages is missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    note "This is not Debian or Ubuntu. Going on as if it had the likes of: $*"
+    return
+  fi
+  local missing
+  mapfile -t missing < <(missing_packages "$@")
+  ((${#missing[@]})) || return 0
+  note "Installing system packages: ${missing[*]}"
+  # One unreachable third-party source must not stop us; the install below has the last word.
+  as_root apt-get -q update >&2 || true
+  # --no-remove: on a PipeWire desktop, apt would swap the sound server for pulseaudio.
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qy -o DPkg::Lock::Timeout=300 install \
+    --no-install-recommends --no-remove "${missing[@]}" >&2 ||
+    fail "apt could not install: ${missing[*]}"
+}
+
+can_make_venv() {
+  "$1" -c 'import sys, ensurepip, venv; sys.exit(sys.version_info < (3, 10))' 2>/dev/null
+}
+
+# Prints the Python to make a venv with: $PYTHON, else one that is there, else the distribution's.
+find_python() {
+  local python
+  if [[ -n ${PYTHON-} ]]; then
+    can_make_venv "$PYTHON" || fail "$PYTHON is not Python 3.10 or newer with its venv module"
+    echo "$PYTHON"
+    return
+  fi
+  for python in python3 /usr/bin/python3 python3.12 python3.11 python3.10; do
+    if can_make_venv "$python"; then
+      echo "$python"
+      return
+    fi
+  done
+  install_packages python3 python3-venv
+  can_make_venv /usr/bin/python3 ||
+    fail "Python 3.10 or newer is needed (Debian 12, Ubuntu 22.04, JetPack 6). Name one in \$PYTHON."
+  echo /usr/bin/python3
+}
+
+# checkout_venv VENV PIP_ARGUMENT...: run in the checkout. Calls pip only if these arguments have
+# not been installed since pyproject.toml last changed, so that a second start needs no network.
+checkout_venv() {
+  local venv=$1 python stamp
+  shift
+  # A venv holds absolute paths, so it is of no use once the checkout has moved.
+  if [[ $(cat "$venv/made-in" 2>/dev/null) != "$PWD" ]] || ! "$venv/bin/python" -c '' 2>/dev/null
+  then
+    python=$(find_python) || exit
+    note "Making $venv with $("$python" --version)"
+    "$python" -m venv --clear "$venv"
+    echo "$PWD" >"$venv/made-in"
+  fi
+  stamp=$(echo "$*" | cat - pyproject.toml | sha256sum)
+  grep -qsxF "$stamp" "$venv/installed" && return
+  note "Installing Python packages into $venv"
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@" >&2 ||
+    fail "pip could not install the project. The first start needs the internet."
+  echo "$stamp" >>"$venv/installed"
+}
+
+# What the tests start or call: a broker, a virtual speaker, a compiler for stub libraries.
+set_up_tests() {
+  install_packages ca-certificates libportaudio2 mosquitto mosquitto-clients openssl \
+    pulseaudio pulseaudio-utils libasound2-plugins git gcc libc6-dev binutils systemd
+  checkout_venv .venv --editable '.[test]'
+}
+
+# Prints the pip requirement for NVIDIA's Python bindings to the given CUDA version (MAJOR.MINOR).
+# They must match it: newer ones carry a runtime of their own, which the board's driver refuses.
+cuda_requirement() {
+  case $1 in
+    12.6) echo 'cuda-python==12.6.2.post1' ;;
+    12.[89] | 1[3-9].*) echo "cuda-bindings==$1.*" ;;
+    *) return 1 ;;
+  esac
+}
