@@ -1,0 +1,16 @@
+"""`edge-ttsd config`: check the settings and print them."""
+
+import argparse
+
+from edge_tts.config import load_config, to_yaml
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It has only `--config`."""
+
+
+def run(options: argparse.Namespace) -> int:
+    config = load_config(options.config)
+    print(f"# From {config.source}" if config.source else "# No config file: these are defaults")
+    print(to_yaml(config), end="")
+    return 0
