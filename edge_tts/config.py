@@ -10,6 +10,7 @@ from typing import Literal
 
 import yaml
 
+from edge_tts.audio.settings import AudioSettings
 from edge_tts.config_schema import SchemaReader, plain
 from edge_tts.errors import UsageError
 from edge_tts.frontends.settings import (
@@ -18,6 +19,13 @@ from edge_tts.frontends.settings import (
     MqttSettings,
     WyomingSettings,
 )
+from edge_tts.playback.settings import (
+    ChimeSettings,
+    QueueSettings,
+    QuietHoursSettings,
+    VolumeSettings,
+)
+from edge_tts.synthesis.settings import SynthesisSettings
 from edge_tts.text.files import TextFileError, read_text_file
 from edge_tts.text.settings import ChunkingSettings, TextSettings
 
@@ -57,10 +65,16 @@ class Config:
     models_dir: Path = field(
         default_factory=lambda: _user_folder("XDG_DATA_HOME", ".local/share") / "voices"
     )
-    state_dir: Path = _UNSET
+    state_dir: Path = field(default_factory=lambda: _user_folder("XDG_STATE_HOME", ".local/state"))
     runtime_dir: Path = _UNSET
     vocoder: Literal["auto", "tensorrt", "onnxruntime"] = "auto"
     mqtt: MqttSettings = field(default_factory=MqttSettings)
+    audio: AudioSettings = field(default_factory=AudioSettings)
+    volume: VolumeSettings = field(default_factory=VolumeSettings)
+    quiet_hours: QuietHoursSettings = field(default_factory=QuietHoursSettings)
+    queue: QueueSettings = field(default_factory=QueueSettings)
+    chimes: ChimeSettings = field(default_factory=ChimeSettings)
+    synthesis: SynthesisSettings = field(default_factory=SynthesisSettings)
     chunking: ChunkingSettings = field(default_factory=ChunkingSettings)
     text: TextSettings = field(default_factory=TextSettings)
     homeassistant: HomeAssistantSettings = field(default_factory=HomeAssistantSettings)
@@ -78,13 +92,9 @@ class Config:
                     raise ValueError(f"{key} must not be {EVERYONE!r}, which every daemon obeys")
         if not self.voice.strip():
             raise ValueError("voice must be the name of a voice")
-        # A folder per id, so that two daemons of one user never share a journal or a volume.
-        if self.state_dir == _UNSET:
-            state = _user_folder("XDG_STATE_HOME", ".local/state") / self.id
-            object.__setattr__(self, "state_dir", state)
         if self.runtime_dir == _UNSET:
             base = _xdg("XDG_RUNTIME_DIR", _UNSET)
-            runtime = self.state_dir / "run" if base == _UNSET else base / "edge-tts" / self.id
+            runtime = self.state_dir / "run" if base == _UNSET else base / "edge-tts"
             object.__setattr__(self, "runtime_dir", runtime)
 
 

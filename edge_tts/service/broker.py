@@ -17,7 +17,6 @@ from edge_tts.errors import EdgeTtsError
 log = logging.getLogger(__name__)
 
 HOST = "127.0.0.1"
-_RECORD_NAME = "broker.json"
 _RECORD_VERSION = 1
 _START_TIMEOUT_S = 10.0
 
@@ -46,15 +45,19 @@ def find_mosquitto() -> str | None:
     return shutil.which("mosquitto") or shutil.which("mosquitto", path="/usr/sbin:/usr/local/sbin")
 
 
+def _record_path(configured: int, runtime_dir: Path) -> Path:
+    return runtime_dir / f"broker-{configured}.json"
+
+
 def broker_port(configured: int, runtime_dir: Path) -> int:
     """The port of the running embedded broker that was asked for `configured`, else that one."""
     try:
-        with open(runtime_dir / _RECORD_NAME) as file:
+        with open(_record_path(configured, runtime_dir)) as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:  # A live daemon holds it: this is no leftover of a crash.
                 record = json.load(file)
-                if (record["version"], record["configured"]) == (_RECORD_VERSION, configured):
+                if record["version"] == _RECORD_VERSION:
                     return int(record["port"])
     except (OSError, ValueError, LookupError, TypeError):
         pass
@@ -82,7 +85,7 @@ class EmbeddedBroker:
 
     def __init__(self, port: int, runtime_dir: Path) -> None:
         self.port = self._configured = port
-        self._record_path = runtime_dir / _RECORD_NAME
+        self._record_path = _record_path(port, runtime_dir)
         self._record: IO[str] | None = None
         self._child: subprocess.Popen[bytes] | None = None
         self._closing = threading.Event()
@@ -168,7 +171,7 @@ class EmbeddedBroker:
                 self._closing.wait(10)
 
     def _write_record(self) -> None:
-        record = {"version": _RECORD_VERSION, "configured": self._configured, "port": self.port}
+        record = {"version": _RECORD_VERSION, "port": self.port}
         try:
             self._record_path.parent.mkdir(parents=True, exist_ok=True)
             self._record_path.write_text(json.dumps(record))
