@@ -3,6 +3,7 @@
 import argparse
 
 from edge_tts.config import load_config, to_yaml
+from edge_tts.frontends.mqtt.client import Dialler
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,6 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     config = load_config(options.config)
+    Dialler(config)  # Only to check the password and TLS files.
     print(f"# From {config.source}" if config.source else "# No config file: these are defaults")
     print(to_yaml(config), end="")
     return 0

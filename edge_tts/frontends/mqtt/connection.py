@@ -1,0 +1,167 @@
+"""The daemon's network thread: it stays connected, and owes the broker what it could not send."""
+
+import contextlib
+import logging
+import os
+import threading
+import time
+import zlib
+from collections import OrderedDict
+
+from edge_tts.config import Config
+from edge_tts.frontends.mqtt.client import Dialler, LoginRefused
+from edge_tts.frontends.mqtt.intake import Intake
+from edge_tts.frontends.mqtt.link import BrokerError, Link, Message, Session, UnreadablePacket
+from edge_tts.frontends.mqtt.outbox import Outbox
+from edge_tts.frontends.mqtt.topics import OFFLINE, ONLINE, topic_of
+
+log = logging.getLogger(__name__)
+
+_DIAL_TIMEOUT_S = 5.0
+_RETRY_S = 0.5
+_RETRY_REFUSED_S = 3.0
+# A broker that has restarted has lost its other subscribers too, and most retry after a second.
+_SUBSCRIBERS_RETURN_S = 1.5
+_FAREWELL_S = 0.8
+# Fewer than the 65,535 packet ids, so that an id is forgotten before it is used again.
+_REMEMBERED_PACKETS = 10_000
+
+
+class Redeliveries:
+    """Tells a packet that the broker sends again, for want of our PUBACK, from a new one."""
+
+    def __init__(self) -> None:
+        self._seen: OrderedDict[int, int] = OrderedDict()
+
+    def is_repeat(self, message: Message) -> bool:
+        digest = hash((message.topic, message.payload))
+        earlier = self._seen.pop(message.packet_id, None)
+        self._seen[message.packet_id] = digest
+        if len(self._seen) > _REMEMBERED_PACKETS:
+            self._seen.popitem(last=False)
+        return message.dup and earlier == digest
+
+
+class Connection:
+    """`publish` and `retain` may be called from any thread, at any time, and never wait."""
+
+    def __init__(self, config: Config, intake: Intake) -> None:
+        self.dialler = Dialler(config)
+        self._intake = intake
+        self._expiry_s = config.mqtt.session_expiry_s
+        self._availability = topic_of(config, "availability")
+        # The same id under another prefix is another daemon.
+        self._client_id = f"edge-ttsd-{config.id}-{zlib.crc32(config.mqtt.prefix.encode()):08x}"
+        self._outbox = Outbox()
+        self._redeliveries = Redeliveries()
+        self._wake = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
+        self._closing = threading.Event()
+        self._complaint = ""
+        self.thread = threading.Thread(target=self._run, name="mqtt", daemon=True)
+
+    def publish(self, topic: str, payload: str) -> None:
+        """At QoS 1 and in order, now or once the broker is back."""
+        self._outbox.add(topic, payload)
+        os.eventfd_write(self._wake, 1)
+
+    def retain(self, topic: str, payload: str) -> None:
+        """Retained, and published again on every connect. Only a topic's newest value counts."""
+        self._outbox.retain(topic, payload)
+        os.eventfd_write(self._wake, 1)
+
+    def start(self) -> None:
+        self.retain(self._availability, ONLINE)
+        self.thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        os.eventfd_write(self._wake, 1)
+        if self.thread.is_alive():
+            self.thread.join(_FAREWELL_S + 0.1)
+
+    def _run(self) -> None:
+        resume = True
+        while not self._closing.is_set():
+            session = Session(
+                self._client_id, (self._availability, OFFLINE), self._expiry_s, resume
+            )
+            try:
+                link = self.dialler.dial(session, _DIAL_TIMEOUT_S)
+            except BrokerError as error:
+                self._complain(f"{error}; trying again until it works")
+                self._closing.wait(
+                    _RETRY_REFUSED_S if isinstance(error, LoginRefused) else _RETRY_S
+                )
+                continue
+            log.info("connected to the broker at %s", self.dialler.describe(link))
+            self._complaint = ""
+            connected_at = time.monotonic()
+            try:
+                self._serve(link)
+                self._say_goodbye(link)
+            except BrokerError as error:
+                brief = time.monotonic() - connected_at < 2 * _RETRY_S
+                hint = "; if this repeats, does another daemon have the same id?" if brief else ""
+                log.warning("lost the broker: %s%s", error, hint)
+                resume = not isinstance(error, UnreadablePacket)
+                self._closing.wait(_RETRY_S if brief else 0.1)
+            finally:
+                link.abort()
+
+    def _complain(self, complaint: str) -> None:
+        if complaint != self._complaint:
+            log.warning("%s", complaint)
+        self._complaint = complaint
+
+    def _serve(self, link: Link) -> None:
+        if not link.session_present:
+            self._redeliveries = Redeliveries()
+        owing = self._outbox.start_over()
+        hold_s = _SUBSCRIBERS_RETURN_S if owing and not link.session_present else 0.0
+        held_until = time.monotonic() + hold_s
+        # `online` waits for the SUBACK: whoever sees it can send a command at once.
+        subscription: int | None = link.subscribe(self._intake.topics, retained=False)
+        while not self._closing.is_set():
+            self._take_messages(link)
+            if subscription in link.replies:
+                if refusal := link.replies.pop(subscription):
+                    log.error("the broker refused a subscription (%s): check its ACL", refusal)
+                subscription = None
+            held_s = held_until - time.monotonic()
+            if subscription is None:
+                self._send(link, events=held_s <= 0)
+            link.poll(min(held_s, 0.5) if held_s > 0 else 0.5, self._wake)
+            with contextlib.suppress(BlockingIOError):
+                os.eventfd_read(self._wake)
+
+    def _take_messages(self, link: Link) -> None:
+        messages, link.messages = link.messages, []
+        for message in messages:
+            if message.replayed:
+                log.info("ignored a retained command on %r", message.topic)
+            elif self._redeliveries.is_repeat(message):
+                log.info("ignored a redelivery on %r", message.topic)
+            elif not self._intake.put(message):
+                continue  # We are shutting down. Unacknowledged, it is kept for the next start.
+            link.acknowledge(message)
+
+    def _send(self, link: Link, events: bool) -> None:
+        while link.replies:
+            packet_id, refusal = link.replies.popitem()
+            topic = self._outbox.settle(packet_id)
+            if refusal and topic:
+                self._complain(f"the broker refused to publish {topic} ({refusal}): check its ACL")
+        self._outbox.send(link, events)
+
+    def _say_goodbye(self, link: Link) -> None:
+        def all_sent() -> bool:
+            self._take_messages(link)
+            self._send(link, events=True)
+            return self._outbox.empty
+
+        deadline = time.monotonic() + _FAREWELL_S
+        link.wait(all_sent, deadline - 0.2)
+        offline = link.publish(self._availability, OFFLINE, retain=True)
+        # Without the goodbye, the broker publishes the will instead.
+        if link.wait(lambda: offline in link.replies, deadline):
+            link.close()

@@ -1,0 +1,142 @@
+"""Turns messages into commands on a thread of its own, in the order in which they came.
+
+Reading a message is far cheaper than acting on it. So in a flood this thread holds back while
+the network thread reads ahead, and a `stop` that is found there acts at once.
+"""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+
+from edge_tts.frontends.mqtt.link import Message
+from edge_tts.playback.commands import Command, Reject, Say, Stop
+from edge_tts.playback.events import Reason
+
+log = logging.getLogger(__name__)
+
+Decoder = Callable[[Message], Command | None]
+
+MAX_BACKLOG_MESSAGES = 20_000
+MAX_BACKLOG_BYTES = 8 * 1024 * 1024
+# Behind less than this, a stop simply takes its turn.
+_SHORT_BACKLOG_MESSAGES = 128
+_SHORT_BACKLOG_BYTES = 256 * 1024
+# After a run of commands, the pause lets the reader and the player catch up.
+_RUN = 16
+_PAUSE_S = 0.005
+_PAUSE_WHILE_READING_S = 0.04
+
+
+class Intake:
+    def __init__(self, submit: Callable[[Command], None]) -> None:
+        self._submit = submit
+        self._decoders: dict[str, Decoder] = {}
+        self._stop_checks: dict[str, Callable[[bytes], bool]] = {}
+        self._changed = threading.Condition()
+        self._backlog: deque[Message] = deque()
+        self._backlog_bytes = 0
+        self._received = 0
+        self._before_stop = 0  # How many of the backlog, the stop included, lead up to the last.
+        self._overtaken = 0  # How many of the backlog a stop has overtaken.
+        self._silence_now = False
+        self._closed = False
+        self.thread = threading.Thread(target=self._run, name="intake", daemon=True)
+
+    @property
+    def topics(self) -> list[str]:
+        return list(self._decoders)
+
+    def route(
+        self, topic: str, decode: Decoder, stops_all: Callable[[bytes], bool] | None = None
+    ) -> None:
+        """Before the start. `decode` runs on this thread, `stops_all` on the network's."""
+        self._decoders[topic] = decode
+        if stops_all:
+            self._stop_checks[topic] = stops_all
+
+    def put(self, message: Message) -> bool:
+        """Waits only while the backlog is full. False once it is closed."""
+        check = self._stop_checks.get(message.topic)
+        is_stop = check is not None and check(message.payload)
+        with self._changed:
+            while self._full() and not self._closed:
+                self._changed.wait()
+            if self._closed:
+                return False
+            self._backlog.append(message)
+            self._backlog_bytes += len(message.payload)
+            self._received += 1
+            if is_stop:
+                if self._long():
+                    self._overtaken, self._silence_now = len(self._backlog), True
+                self._before_stop = len(self._backlog)
+            if is_stop or len(self._backlog) == 1 or self._full():
+                self._changed.notify_all()
+        return True
+
+    def close(self, timeout_s: float) -> None:
+        """Takes no more, and hands over what it has."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        if self.thread.is_alive():
+            self.thread.join(timeout_s)
+
+    def _full(self) -> bool:
+        return (
+            len(self._backlog) >= MAX_BACKLOG_MESSAGES or self._backlog_bytes >= MAX_BACKLOG_BYTES
+        )
+
+    def _long(self) -> bool:
+        return (
+            len(self._backlog) > _SHORT_BACKLOG_MESSAGES
+            or self._backlog_bytes > _SHORT_BACKLOG_BYTES
+        )
+
+    def _hurried(self) -> bool:
+        return bool(self._before_stop) or self._closed or self._full()
+
+    def _run(self) -> None:
+        run, run_started = 0, time.monotonic()
+        while True:
+            with self._changed:
+                if run == _RUN:
+                    if time.monotonic() - run_started < _PAUSE_WHILE_READING_S:
+                        self._hold_back()
+                    run, run_started = 0, time.monotonic()
+                self._changed.wait_for(lambda: self._backlog or self._closed)
+                if not self._backlog:
+                    return
+                if self._full():
+                    self._changed.notify_all()
+                message = self._backlog.popleft()
+                self._backlog_bytes -= len(message.payload)
+                silence, overtaken = self._silence_now, self._overtaken > 0
+                self._silence_now = False
+                self._overtaken = max(self._overtaken - 1, 0)
+                self._before_stop = max(self._before_stop - 1, 0)
+            if silence:
+                self._submit(Stop())
+            self._handle(message, overtaken)
+            run += 1
+
+    def _hold_back(self) -> None:
+        received = self._received
+        self._changed.wait_for(self._hurried, _PAUSE_S)
+        if self._received - received > _RUN:
+            self._changed.wait_for(self._hurried, _PAUSE_WHILE_READING_S)
+
+    def _handle(self, message: Message, overtaken: bool) -> None:
+        # A resumed session can bring topics that the config no longer has.
+        decode = self._decoders.get(message.topic)
+        try:
+            command = decode(message) if decode else None
+            if overtaken and isinstance(command, Say):
+                why = "a stop came while it was waiting to be read"
+                command = Reject(command.id, Reason.STOPPED, why, command.more, command.origin)
+            if command is not None:
+                self._submit(command)
+        except Exception:  # A bug of ours, which one message must not turn into a dead daemon.
+            log.exception("could not handle a message on %r", message.topic)
