@@ -82,8 +82,8 @@ class SchemaReader:
         values: dict[str, Any] = {}
         nodes: dict[str, yaml.Node] = {}
         if not isinstance(node, yaml.MappingNode):
-            name = prefix.rstrip(".") or "the file"
-            self._note(node, f"{name} must hold `key: value` lines, with keys {', '.join(hints)}")
+            name, first = prefix.rstrip(".") or "the file", next(iter(hints))
+            self._note(node, f"{name} must hold `key: value` lines, such as `{first}:`")
             return None
         known_problems = len(self.problems)
         for name, key_node, value_node in self._entries(node, prefix):

@@ -177,5 +177,5 @@ class Link:
         replayed = bool(got.retain) and not (self.version5 and self._subscribed)
         expiry_s = getattr(got.properties, "MessageExpiryInterval", None)
         self.messages.append(
-            Message(got.topic, got.payload, replayed, expiry_s, got.mid, bool(got.dup))
+            Message(got.topic, bytes(got.payload), replayed, expiry_s, got.mid, bool(got.dup))
         )

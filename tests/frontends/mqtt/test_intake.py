@@ -1,0 +1,85 @@
+import threading
+
+from edge_tts.frontends.mqtt import intake as intake_module
+from edge_tts.frontends.mqtt.commands import COMMANDS, stops_all
+from edge_tts.frontends.mqtt.connection import Redeliveries
+from edge_tts.frontends.mqtt.intake import Intake
+from edge_tts.frontends.mqtt.link import Message
+from edge_tts.playback.commands import Reject, Say, SetVolume, Stop
+from edge_tts.playback.events import Reason
+
+
+def make_intake():
+    commands = []
+    intake = Intake(commands.append)
+    for leaf, read in COMMANDS.items():
+        intake.route(
+            leaf, lambda m, read=read: read(m.payload), stops_all if leaf == "stop" else None
+        )
+    return intake, commands
+
+
+def says(count):
+    return [Message("say", b'{"id": %d, "text": "Hi"}' % n) for n in range(count)]
+
+
+def worked_through(messages):
+    intake, commands = make_intake()
+    for message in messages:
+        assert intake.put(message)
+    intake.thread.start()
+    intake.close(60)
+    assert not intake.put(Message("skip", b""))
+    return commands
+
+
+def test_a_stop_behind_a_few_messages_takes_its_turn():
+    commands = worked_through([*says(2), Message("stop", b""), *says(1)])
+    assert commands == [Say("0", "Hi"), Say("1", "Hi"), Stop(), Say("0", "Hi")]
+
+
+def test_a_stop_overtakes_a_flood_but_loses_no_setting_and_spares_what_follows():
+    flood = [*says(1000), Message("set/volume", b"5"), Message("stop", b""), *says(1)]
+    first, *overtaken, volume, stop, after = worked_through(flood)
+    assert (first, volume, stop, after) == (Stop(), SetVolume(5), Stop(), Say("0", "Hi"))
+    assert [(type(c), c.id, c.reason) for c in overtaken] == [
+        (Reject, str(n), Reason.STOPPED) for n in range(1000)
+    ]
+
+
+def test_a_stop_for_one_id_overtakes_nothing():
+    commands = worked_through([*says(1000), Message("stop", b'{"id": 3}')])
+    assert commands == [*(Say(str(n), "Hi") for n in range(1000)), Stop("3")]
+
+
+def test_a_full_backlog_holds_the_reader_back_and_drops_nothing(monkeypatch):
+    monkeypatch.setattr(intake_module, "MAX_BACKLOG_MESSAGES", 10)
+    intake, commands = make_intake()
+    reader = threading.Thread(target=lambda: [intake.put(message) for message in says(50)])
+    reader.start()
+    reader.join(0.1)
+    assert reader.is_alive()
+    intake.thread.start()
+    reader.join(60)
+    intake.close(60)
+    assert [command.id for command in commands] == [str(n) for n in range(50)]
+
+
+def test_a_bug_in_one_decoder_costs_one_message(caplog):
+    intake, commands = make_intake()
+    intake.route("buggy", lambda message: 1 / 0)
+    for message in [Message("buggy", b""), Message("unrouted", b""), *says(1)]:
+        intake.put(message)
+    intake.thread.start()
+    intake.close(60)
+    assert commands == [Say("0", "Hi")]
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_only_the_same_packet_marked_dup_is_a_redelivery():
+    seen = Redeliveries()
+    assert not seen.is_repeat(Message("say", b"Hi", packet_id=1))
+    assert seen.is_repeat(Message("say", b"Hi", packet_id=1, dup=True))
+    assert not seen.is_repeat(Message("say", b"Hi", packet_id=1))
+    assert not seen.is_repeat(Message("say", b"Hi", packet_id=2, dup=True))
+    assert not seen.is_repeat(Message("say", b"Bye", packet_id=1, dup=True))
