@@ -1,1 +1,22 @@
-"""Offline, streaming text-to-speech."""
+"""Offline, streaming text-to-speech. What this module exports is the whole public API."""
+
+from typing import TYPE_CHECKING
+
+from edge_tts.errors import EdgeTtsError
+
+if TYPE_CHECKING:
+    from edge_tts.text.reader import normalize
+    from edge_tts.voice import Voice
+
+__all__ = ["EdgeTtsError", "Voice", "normalize"]
+
+_HOMES = {"Voice": "edge_tts.voice", "normalize": "edge_tts.text.reader"}
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use: `edge-ttsd stop` must not wait for onnxruntime to load.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    import importlib
+
+    return getattr(importlib.import_module(_HOMES[name]), name)

@@ -11,3 +11,11 @@ class UsageError(EdgeTtsError):
 
 class VoiceError(EdgeTtsError):
     """A voice is missing or damaged, or lacks what was asked of it."""
+
+
+class ExportError(EdgeTtsError):
+    """A Piper voice could not be fetched or turned into a bundle."""
+
+
+class SynthesisError(EdgeTtsError):
+    """A model failed on a chunk of text."""

@@ -19,6 +19,7 @@ COMMANDS = {
     "config": "check the settings and print them",
     "doctor": "find out why it does not speak",
     "bench": "measure speed and memory on this box",
+    "forget": "remove a daemon from Home Assistant and from the broker",
 }
 
 

@@ -1,0 +1,143 @@
+"""`edge-ttsd voices`: add, list, search for and remove voices."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from edge_tts.cli import add_config_option, build_engine
+from edge_tts.config import Config, load_config
+from edge_tts.errors import EdgeTtsError, VoiceError
+from edge_tts.synthesis.bundle import GRAPH_FILES, Bundle, voice_folders
+
+_LOG_MEL_LIMIT_DB = 1.2
+_DURATION_LIMIT = 0.03
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+    def action(
+        name: str, handler: Callable[[argparse.Namespace], int], summary: str
+    ) -> argparse.ArgumentParser:
+        subparser = actions.add_parser(name, help=summary, description=summary)
+        add_config_option(subparser)
+        subparser.set_defaults(action=handler)
+        return subparser
+
+    add = action("add", _add, "download a Piper voice, or take a local one, and export it")
+    add.add_argument("voice", metavar="NAME|FILE.onnx")
+    add.add_argument("--precision", choices=("int4", "int8", "fp32"), default="int4")
+    add.add_argument(
+        "--calibration", type=Path, metavar="FILE", help="text like what the voice will say"
+    )
+    action("list", _list, "list the installed voices")
+    search = action("search", _search, "list the published voices that match every word")
+    search.add_argument("words", nargs="*", metavar="WORD", help="such as german, en_GB or medium")
+    action("remove", _remove, "delete an installed voice").add_argument("name", metavar="NAME")
+    build_engine.add_arguments(
+        action("build-engine", build_engine.run, "build TensorRT engines ahead of time")
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    status: int = options.action(options)
+    return status
+
+
+def _megabytes(bundle: Bundle, *graphs: str) -> float:
+    return sum(bundle.path(graph).stat().st_size for graph in graphs or GRAPH_FILES) / 1e6
+
+
+def _print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _add(options: argparse.Namespace) -> int:
+    from edge_tts.export import catalogue, piper, pipeline
+
+    config = load_config(options.config)
+    # So that a plain `kill` tidies up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if options.voice.endswith(".onnx") or "/" in options.voice:
+        source = piper.PiperVoice.read(Path(options.voice).expanduser())
+    else:
+        source = catalogue.download(options.voice)
+    _report(
+        pipeline.export_voice(source, config.models_dir, options.precision, options.calibration)
+    )
+    return 0
+
+
+def _report(bundle: Bundle) -> None:
+    manifest, quality = bundle.manifest, bundle.manifest.quality
+    acoustic = f"{_megabytes(bundle, 'encoder', 'flow'):.1f} MB, {manifest.precision}"
+    drift = quality["duration_ratio"] - 1
+    print(f"Added {bundle.name} in {bundle.folder}")
+    _print_table(
+        [
+            (
+                "  acoustic model",
+                f"{acoustic}; {quality['four_bit_share']:.0%} of weights are 4-bit",
+            ),
+            ("  bundle", f"{_megabytes(bundle):.1f} MB"),
+            ("  log-mel distance", f"{quality['log_mel_db']:.2f} dB from FP32, on held-out text"),
+            ("  total duration", f"{drift:+.1%} from FP32"),
+            ("  calibrated on", manifest.source["calibration"]),
+            ("  kernels", ", ".join(f"{graph} {kind}" for graph, kind in manifest.kernels.items())),
+        ]
+    )
+    if quality["log_mel_db"] > _LOG_MEL_LIMIT_DB or abs(drift) > _DURATION_LIMIT:
+        print(
+            f"This is further from FP32 than {_LOG_MEL_LIMIT_DB} dB or {_DURATION_LIMIT:.0%}. "
+            "If you can hear it, add it again with more --calibration text or --precision int8.",
+            file=sys.stderr,
+        )
+
+
+def _describe(folder: Path, config: Config) -> tuple[str, ...]:
+    try:
+        bundle = Bundle.open(folder)
+        size = f"{_megabytes(bundle):.1f} MB"
+    except (VoiceError, OSError) as error:
+        return folder.name, "", "", "", "", str(error)
+    speakers = str(bundle.piper_config.get("num_speakers") or 1)
+    note = "default" if bundle.name == config.voice else ""
+    return bundle.name, bundle.language, speakers, bundle.manifest.precision, size, note
+
+
+def _list(options: argparse.Namespace) -> int:
+    config = load_config(options.config)
+    if rows := [_describe(folder, config) for folder in voice_folders(config.models_dir)]:
+        _print_table([("NAME", "LANGUAGE", "SPEAKERS", "PRECISION", "SIZE", ""), *rows])
+    else:
+        print(f"No voices in {config.models_dir}. Try: edge-ttsd voices add {config.voice}")
+    return 0
+
+
+def _search(options: argparse.Namespace) -> int:
+    from edge_tts.export.catalogue import published_voices
+
+    def fold(text: str) -> str:
+        return text.casefold().replace("-", "_")
+
+    rows = [
+        (voice.name, voice.language, str(voice.speakers), f"{voice.megabytes:.0f} MB")
+        for voice in published_voices().values()
+        if all(fold(word) in fold(f"{voice.name} {voice.language}") for word in options.words)
+    ]
+    if not rows:
+        raise EdgeTtsError(f"no published voice matches {' '.join(options.words)!r}")
+    _print_table([("NAME", "LANGUAGE", "SPEAKERS", "DOWNLOAD"), *rows])
+    return 0
+
+
+def _remove(options: argparse.Namespace) -> int:
+    from edge_tts.export.install import remove_voice
+
+    remove_voice(options.name, load_config(options.config).models_dir)
+    print(f"Removed {options.name}")
+    return 0

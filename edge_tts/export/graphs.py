@@ -1,0 +1,90 @@
+"""A source voice taken apart, and the proof that the parts still compute what the whole did."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import onnx
+
+from edge_tts.arrays import Floats
+from edge_tts.errors import ExportError
+from edge_tts.export.acoustic import encoder_net, flow_net
+from edge_tts.export.context import receptive_field
+from edge_tts.export.cuts import Cuts, find_cuts
+from edge_tts.export.net import Net
+from edge_tts.export.source import Source, plain_session
+from edge_tts.export.vocoder import cpu_vocoder, fp16_vocoder
+from edge_tts.synthesis.acoustic import AcousticModel
+from edge_tts.synthesis.runtime import Abort
+from edge_tts.synthesis.vocoder import OnnxVocoder, Window
+
+_TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class Graphs:
+    encoder: Net
+    flow: Net
+    vocoder: bytes
+    vocoder_fp16: bytes
+    hop: int
+    latent_channels: int
+    noise_channels: int
+    flow_context: int
+    vocoder_context: int
+    speaker_table: Floats | None
+
+
+def split(source: Source) -> Graphs:
+    cuts = find_cuts(source)
+    flow_field = receptive_field(source, cuts.prior, cuts.latent)
+    vocoder_field = receptive_field(source, cuts.latent, cuts.audio)
+    table = source.constant(source.producer[cuts.speaker].input[0]) if cuts.speaker else None
+    return Graphs(
+        encoder=encoder_net(source, cuts),
+        flow=flow_net(source, cuts, flow_field),
+        vocoder=cpu_vocoder(source, cuts, vocoder_field).SerializeToString(),
+        vocoder_fp16=fp16_vocoder(source, cuts).SerializeToString(),
+        hop=vocoder_field.crops[cuts.audio].steps_per_frame,
+        latent_channels=source.channels(cuts.latent),
+        noise_channels=source.channels(cuts.duration_noise) if cuts.duration_noise else 0,
+        flow_context=flow_field.frames,
+        vocoder_context=vocoder_field.frames,
+        speaker_table=table,
+    )
+
+
+def _run_source(source: Source, cuts: Cuts, ids: list[int], speaker: int) -> dict[str, Floats]:
+    """The source's result, and the noise that it drew, each with a row for a phoneme or frame."""
+    names = [n for n in (cuts.duration_noise, cuts.durations, cuts.prior_noise, cuts.audio) if n]
+    model = onnx.ModelProto()
+    model.CopyFrom(source.model)
+    del model.graph.output[:]
+    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    values = plain_session(model).run(names, source.feed(np.array(ids, np.int64), speaker))
+    return {name: value[0].T.copy() for name, value in zip(names, values, strict=True)}
+
+
+def check_faithful(
+    source: Source, graphs: Graphs, exact: AcousticModel, vocoder: OnnxVocoder, ids: list[int]
+) -> None:
+    """The rewriting assumes VITS's architecture, so a model that only resembles it stops here."""
+    cuts = find_cuts(source)
+    speaker = 0 if graphs.speaker_table is None else len(graphs.speaker_table) - 1
+    expected = _run_source(source, cuts, ids, speaker)
+
+    def compare(stage: str, ours: Floats, theirs: Floats) -> None:
+        scale = max(float(np.abs(theirs).max()), 1.0)
+        if ours.size != theirs.size or not np.abs(ours - theirs).max() <= _TOLERANCE * scale:
+            raise ExportError(
+                f"the model differs from Piper's VITS: once taken apart, it gives other {stage}"
+            )
+
+    noise = expected.get(cuts.duration_noise or "", np.zeros((len(ids), 0), np.float32))
+    encoding = exact.encode(ids, speaker, noise)
+    compare("durations", encoding.durations, expected[cuts.durations])
+    frames = np.ceil(expected[cuts.durations][:, 0]).astype(np.int64)
+    prior = encoding.prior(frames, expected[cuts.prior_noise])
+    whole = range(len(prior))
+    latent = exact.flow(prior, encoding.speaker, whole)
+    audio = vocoder.vocode(Window.cut(latent, encoding.speaker, whole, 0), Abort())
+    compare("audio", audio, expected[cuts.audio].reshape(-1))

@@ -1,0 +1,124 @@
+"""A graph under construction, whose matrix products can be given any precision afterwards."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import onnx
+from onnx import helper
+
+from edge_tts.arrays import Floats
+from edge_tts.export.source import Array
+
+Operand = str | float | Sequence[int] | Array
+LINEAR = "Linear"
+"""Stands for a `Weights` in a `Net`; never reaches a file."""
+END = np.iinfo(np.int64).max
+# The oldest onnxruntime and TensorRT that a bundle must open on both read these.
+_OPSET = 17
+_IR_VERSION = 8
+
+
+class Weights(Protocol):
+    def apply(self, net: "Net", rows: str) -> str: ...
+
+
+@dataclass(frozen=True)
+class Linear:
+    weight: Floats
+    bias: Floats
+
+    def __call__(self, rows: Floats) -> Floats:
+        return rows @ self.weight.T + self.bias
+
+    def apply(self, net: "Net", rows: str) -> str:
+        return net.add("Gemm", rows, self.weight, self.bias, transB=1)
+
+
+class Net:
+    def __init__(self, prefix: str = "") -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: dict[str, Array] = {}
+        self.linears: dict[str, Linear] = {}
+        """By the name of their output."""
+        self.inputs: list[onnx.ValueInfoProto] = []
+        self.outputs: list[onnx.ValueInfoProto] = []
+        self._prefix = prefix
+        self._names = 0
+        self._small_constants: dict[tuple[object, ...], str] = {}
+
+    def _name(self, kind: str) -> str:
+        self._names += 1
+        return f"{self._prefix}{kind}_{self._names}"
+
+    def input(self, name: str, shape: Sequence[int | str], dtype: Any = np.float32) -> str:
+        self.inputs.append(_value_info(name, shape, dtype))
+        return name
+
+    def output(
+        self, name: str, tensor: str, shape: Sequence[int | str], dtype: Any = np.float32
+    ) -> None:
+        self.nodes.append(helper.make_node("Identity", [tensor], [name]))
+        self.outputs.append(_value_info(name, shape, dtype))
+
+    def tensor(self, operand: Operand) -> str:
+        if isinstance(operand, str):
+            return operand
+        value = np.asarray(operand, np.float32 if isinstance(operand, float) else None)
+        name = self._name("constant")
+        if value.size <= 8:
+            key = (value.dtype, value.shape, value.tobytes())
+            name = self._small_constants.setdefault(key, name)
+        self.constants[name] = value
+        return name
+
+    def add(self, op: str, *operands: Operand, **attributes: Any) -> str:
+        name = self._name(op)
+        inputs = [self.tensor(operand) for operand in operands]
+        self.nodes.append(helper.make_node(op, inputs, [name], **attributes))
+        return name
+
+    def slice(self, tensor: str, start: int, stop: int, axis: int) -> str:
+        return self.add("Slice", tensor, [start], [stop], [axis])
+
+    def linear(self, rows: str, linear: Linear) -> str:
+        name = self.add(LINEAR, rows)
+        self.linears[name] = linear
+        return name
+
+    def to_model(self, packed: Mapping[str, Weights] | None = None) -> onnx.ModelProto:
+        """The finished graph; linear layers that are not in `packed` stay FP32."""
+        weights: dict[str, Weights] = {**self.linears, **(packed or {})}
+        final = Net(prefix="linear_")
+        for node in self.nodes:
+            if node.op_type == LINEAR:
+                weights[node.output[0]].apply(final, node.input[0])
+                final.nodes[-1].output[0] = node.output[0]
+            else:
+                final.nodes.append(node)
+        return make_model(final.nodes, self.constants | final.constants, self.inputs, self.outputs)
+
+
+def _value_info(name: str, shape: Sequence[int | str], dtype: Any) -> onnx.ValueInfoProto:
+    element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+    return helper.make_tensor_value_info(name, element, shape)
+
+
+def make_model(
+    nodes: Sequence[onnx.NodeProto],
+    constants: Mapping[str, Array],
+    inputs: Sequence[onnx.ValueInfoProto],
+    outputs: Sequence[onnx.ValueInfoProto],
+) -> onnx.ModelProto:
+    used = {name for node in nodes for name in node.input}
+    weights = [
+        onnx.numpy_helper.from_array(v, name) for name, v in constants.items() if name in used
+    ]
+    domains = sorted({node.domain for node in nodes} - {""})
+    return helper.make_model(
+        helper.make_graph(nodes, "edge-tts-daemon", inputs, outputs, weights),
+        opset_imports=[helper.make_opsetid("", _OPSET)]
+        + [helper.make_opsetid(domain, 1) for domain in domains],
+        ir_version=_IR_VERSION,
+    )

@@ -1,0 +1,67 @@
+"""Calibrates the encoder, then the flow on what the packed encoder really gives it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge_tts.export.calibration import Tensors, calibrate, choose_bits, count_weights
+from edge_tts.export.gptq import Packed
+from edge_tts.export.graphs import Graphs
+from edge_tts.export.net import Net
+from edge_tts.synthesis.acoustic import Encoding, Scales, encoder_feed, flow_feed
+
+
+@dataclass(frozen=True)
+class PackedNet:
+    net: Net
+    layers: dict[str, Packed]
+
+    def graph(self, kernel: str) -> bytes:
+        layers = {name: layer.with_kernel(kernel) for name, layer in self.layers.items()}
+        graph: bytes = self.net.to_model(layers).SerializeToString()
+        return graph
+
+
+def four_bit_share(*parts: PackedNet) -> float:
+    layers = (layer for part in parts for layer in part.layers.values())
+    four_bit = sum(layer.levels.size for layer in layers if layer.bits == 4)
+    return four_bit / count_weights([part.net for part in parts])
+
+
+def pack_acoustic_model(
+    graphs: Graphs,
+    precision: str,
+    sentences: list[list[int]],
+    scales: Scales,
+    advance: Callable[[float], object],
+) -> tuple[PackedNet, PackedNet]:
+    """`advance` is given each further fraction of the work as it is done."""
+    encoder_bits, flow_bits = choose_bits(graphs.encoder, graphs.flow, precision)
+    if not encoder_bits and not flow_bits:
+        return PackedNet(graphs.encoder, {}), PackedNet(graphs.flow, {})
+    table = graphs.speaker_table
+    random = np.random.default_rng(0)
+
+    def step() -> None:
+        advance(1 / (len(encoder_bits) + len(flow_bits)))
+
+    exact: list[Tensors] = []
+    for ids in sentences:
+        noise = random.standard_normal((len(ids), graphs.noise_channels), np.float32)
+        speaker = 0 if table is None else int(random.integers(len(table)))
+        exact.append(encoder_feed(ids, speaker, noise * np.float32(scales.duration_noise)))
+    rounded = [dict(feed) for feed in exact]
+    encoder = calibrate(graphs.encoder, encoder_bits, exact, rounded, table, step)
+
+    for index in range(len(sentences)):
+        frames = Encoding(**exact[index]).frames(scales.length)
+        # Every other sentence is left bare: noise would drown what the phonemes contribute.
+        noise_scale = scales.noise * (index % 2)
+        for runs in (exact, rounded):
+            encoding = Encoding(**runs[index])
+            prior = encoding.sample(frames, noise_scale, np.random.default_rng(index))
+            feed = flow_feed(prior, encoding.speaker, range(len(prior)))
+            runs[index] = {name: value for name, value in feed.items() if value is not None}
+    flow = calibrate(graphs.flow, flow_bits, exact, rounded, table, step)
+    return PackedNet(graphs.encoder, encoder), PackedNet(graphs.flow, flow)

@@ -1,0 +1,122 @@
+"""The steps of an export, in order."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tqdm import tqdm
+
+from edge_tts.errors import ExportError, VoiceError
+from edge_tts.export.corpus import Corpus, load_corpus
+from edge_tts.export.graphs import Graphs, check_faithful, split
+from edge_tts.export.install import check_target, staged
+from edge_tts.export.packing import four_bit_share, pack_acoustic_model
+from edge_tts.export.piper import PiperVoice
+from edge_tts.export.source import Source
+from edge_tts.export.trials import choose_kernels, measure
+from edge_tts.synthesis.acoustic import AcousticModel, Scales
+from edge_tts.synthesis.bundle import FORMAT_VERSION, GRAPH_FILES, Bundle, Manifest, file_checksum
+from edge_tts.synthesis.phonemes import Phonemiser
+from edge_tts.synthesis.vocoder import OnnxVocoder
+
+# Leaves room for text that is louder than the few sentences measured.
+_TARGET_PEAK = 0.7
+_MAX_GAIN = 8.0
+
+
+@contextmanager
+def _progress(title: str) -> Iterator[Callable[[float], object]]:
+    layout = "{desc:<12} {percentage:3.0f}% |{bar:30}| {elapsed}"
+    with tqdm(total=1000, desc=title, bar_format=layout, mininterval=0.5) as bar:
+        yield lambda fraction: bar.update(int(fraction * 1000))
+        bar.update(1000 - bar.n)
+
+
+def _take_apart(voice: PiperVoice, corpus: Corpus) -> tuple[Graphs, AcousticModel, OnnxVocoder]:
+    with _progress("Splitting") as advance:
+        source = Source(voice.model)
+        advance(0.5)
+        graphs = split(source)
+        embedded = 1 if graphs.speaker_table is None else len(graphs.speaker_table)
+        if voice.speakers > embedded:
+            raise ExportError(f"its config lists {voice.speakers} speakers, its model {embedded}")
+        encoder, flow = (
+            net.to_model().SerializeToString() for net in (graphs.encoder, graphs.flow)
+        )
+        exact, vocoder = (
+            AcousticModel(encoder, flow, graphs.flow_context),
+            OnnxVocoder(graphs.vocoder),
+        )
+        check_faithful(source, graphs, exact, vocoder, min(corpus.held_out, key=len))
+    return graphs, exact, vocoder
+
+
+def _export(
+    voice: PiperVoice, models_dir: Path, precision: str, calibration: Path | None
+) -> Bundle:
+    corpus = load_corpus(voice.language, Phonemiser(voice.config), calibration)
+    scales = Scales.of(voice.config)
+    graphs, exact, vocoder = _take_apart(voice, corpus)
+    with _progress("Calibrating") as advance:
+        encoder, flow = pack_acoustic_model(graphs, precision, corpus.calibration, scales, advance)
+    with _progress("Measuring") as advance:
+        kernels = choose_kernels(graphs, encoder, flow, corpus.held_out[0], scales)
+        files = {
+            "encoder": encoder.graph(kernels["encoder"]),
+            "flow": flow.graph(kernels["flow"]),
+            "vocoder": graphs.vocoder,
+            "vocoder_fp16": graphs.vocoder_fp16,
+        }
+        packed = AcousticModel(files["encoder"], files["flow"], graphs.flow_context)
+        measured = measure(
+            graphs, exact, packed, vocoder, corpus.held_out, scales, voice.sample_rate, advance
+        )
+    if not measured.peak > 0:
+        raise ExportError("it gives no sound")
+
+    with staged(voice.name, models_dir) as folder:
+        for graph, content in files.items():
+            (folder / GRAPH_FILES[graph]).write_bytes(content)
+        Manifest(
+            format_version=FORMAT_VERSION,
+            source={
+                "file": voice.model.name,
+                "origin": voice.origin,
+                "sha256": file_checksum(voice.model),
+                "calibration": corpus.description,
+            },
+            precision=precision,
+            kernels=kernels,
+            language=voice.language,
+            sample_rate=voice.sample_rate,
+            hop=graphs.hop,
+            latent_channels=graphs.latent_channels,
+            speaker_channels=0 if graphs.speaker_table is None else graphs.speaker_table.shape[1],
+            noise_channels=graphs.noise_channels,
+            flow_context=graphs.flow_context,
+            vocoder_context=graphs.vocoder_context,
+            gain=round(min(_TARGET_PEAK / measured.peak, _MAX_GAIN), 3),
+            frames_per_id=round(measured.frames_per_id, 3),
+            quality={
+                "log_mel_db": round(measured.log_mel_db, 3),
+                "duration_ratio": round(measured.duration_ratio, 4),
+                "four_bit_share": round(four_bit_share(encoder, flow), 4),
+            },
+            checksums={file: file_checksum(folder / file) for file in GRAPH_FILES.values()},
+            piper_config=voice.config,
+        ).write(folder)
+    return Bundle.open(models_dir / voice.name)
+
+
+def export_voice(
+    voice: PiperVoice, models_dir: Path, precision: str = "int4", calibration: Path | None = None
+) -> Bundle:
+    check_target(voice.name, models_dir)
+    try:
+        return _export(voice, models_dir, precision, calibration)
+    except (ExportError, VoiceError, OSError) as error:
+        raise ExportError(f"cannot add {voice.name}: {error}") from error
+    except Exception as error:
+        # A foreign graph can trip onnx, onnxruntime or numpy at any step.
+        cause = f"{type(error).__name__}: {str(error).strip()}"
+        raise ExportError(f"cannot add {voice.name}: the exporter failed with {cause}") from error

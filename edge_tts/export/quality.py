@@ -1,0 +1,31 @@
+"""How far one rendering of a text is from another."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from edge_tts.arrays import Floats
+
+_FRAME = 1024
+_HOP = 256
+_BANDS = 40
+_TOP_HZ = 8000
+_RANGE_DB = 60
+
+
+def _log_mel(samples: Floats, sample_rate: int) -> NDArray[np.float64]:
+    samples = np.pad(samples, (0, max(_FRAME - len(samples), 0)))
+    frames = sliding_window_view(samples, _FRAME)[::_HOP] * np.hanning(_FRAME)
+    power = np.abs(np.fft.rfft(frames)) ** 2
+    edges = 700 * ((1 + _TOP_HZ / 700) ** np.linspace(0, 1, _BANDS + 2) - 1)
+    hertz = np.fft.rfftfreq(_FRAME, 1 / sample_rate)
+    bands = np.array(
+        [np.interp(hertz, edges[band : band + 3], [0, 1, 0]) for band in range(_BANDS)]
+    )
+    decibels: NDArray[np.float64] = 10 * np.log10(power @ bands.T + 1e-20)
+    return np.maximum(decibels, decibels.max() - _RANGE_DB)
+
+
+def log_mel_distance(reference: Floats, other: Floats, sample_rate: int) -> float:
+    """The mean difference in dB over 40 mel bands to 8 kHz, floored 60 dB under the peak."""
+    return float(np.abs(_log_mel(reference, sample_rate) - _log_mel(other, sample_rate)).mean())

@@ -1,0 +1,71 @@
+"""The vocoder, once for onnxruntime and once in FP16 for TensorRT.
+
+Its 1-D convolutions become 2-D ones of height 1: the samples are the same, and both runtimes
+keep their fast kernels for images.
+"""
+
+from typing import Any
+
+import numpy as np
+import onnx
+
+from edge_tts.export.context import Cropper, ReceptiveField
+from edge_tts.export.cuts import Cuts
+from edge_tts.export.lowering import ELEMENTWISE
+from edge_tts.export.net import Net, Operand
+from edge_tts.export.source import Source, attribute, unsupported
+
+
+def _convolution(net: Net, node: onnx.NodeProto, operands: list[Any]) -> str:
+    signal, weight, *bias = operands
+    left, right = attribute(node, "pads", [0, 0])
+    return net.add(
+        node.op_type,
+        signal,
+        weight[:, :, None, :],
+        *bias,
+        kernel_shape=[1, weight.shape[-1]],
+        pads=[0, left, 0, right],
+        strides=[1, *attribute(node, "strides", [1])],
+        dilations=[1, *attribute(node, "dilations", [1])],
+        group=attribute(node, "group", 1),
+    )
+
+
+def _vocoder(
+    source: Source, cuts: Cuts, dtype: Any, field: ReceptiveField | None
+) -> onnx.ModelProto:
+    net = Net()
+    inputs = {cuts.latent: net.input("latent", [1, source.channels(cuts.latent), "frames"], dtype)}
+    if cuts.speaker:
+        inputs[cuts.speaker] = net.input("speaker", [1, source.channels(cuts.speaker), 1], dtype)
+    done = {name: net.add("Unsqueeze", tensor, [2]) for name, tensor in inputs.items()}
+    cropper = Cropper(net, axis=3) if field else None
+
+    def operand(name: str) -> Operand:
+        return done.get(name) or source.constant(name).astype(dtype)
+
+    for node in source.nodes_between(inputs, cuts.audio):
+        if node.op_type in ("Conv", "ConvTranspose"):
+            tensor = _convolution(net, node, [operand(name) for name in node.input])
+        elif node.op_type in ELEMENTWISE:
+            attributes = {a.name: attribute(node, a.name) for a in node.attribute}
+            tensor = net.add(node.op_type, *map(operand, node.input), **attributes)
+        elif node.op_type in ("Unsqueeze", "Identity"):
+            tensor = done[node.input[0]]
+        else:
+            raise unsupported(node, "a HiFi-GAN decoder has no such step")
+        if field and cropper and node.output[0] in field.crops:
+            tensor = cropper.crop(tensor, field.crops[node.output[0]])
+        done[node.output[0]] = tensor
+    net.output("audio", net.add("Squeeze", done[cuts.audio], [2]), [1, 1, "samples"], dtype)
+    return net.to_model()
+
+
+def cpu_vocoder(source: Source, cuts: Cuts, field: ReceptiveField) -> onnx.ModelProto:
+    return _vocoder(source, cuts, np.float32, field)
+
+
+def fp16_vocoder(source: Source, cuts: Cuts) -> onnx.ModelProto:
+    """FP16 throughout, and without cropping, so that no shape depends on an input's value."""
+    return _vocoder(source, cuts, np.float16, None)

@@ -1,0 +1,177 @@
+"""One run of phoneme ids on its way through a model's workers, window by window."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from edge_tts.arrays import Floats
+from edge_tts.errors import SynthesisError
+from edge_tts.synthesis.model import VoiceModel
+from edge_tts.synthesis.pace import Outlook
+from edge_tts.synthesis.runtime import Abort, Aborted
+from edge_tts.synthesis.vocoder import Vocoder
+from edge_tts.synthesis.windows import Step, plan
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class Task:
+    estimate_s: float
+    future: Future[Floats] = field(init=False)
+    began: float | None = None
+    ended: float | None = None
+
+    def remaining_s(self) -> float:
+        if self.future.done():
+            return 0.0
+        elapsed = time.perf_counter() - self.began if self.began else 0.0
+        # One that overruns is not about to end just because it should have.
+        return max(self.estimate_s - elapsed, 0.1 * self.estimate_s)
+
+
+@dataclass(frozen=True)
+class Request:
+    """Everything but the voice that decides how a run of ids sounds."""
+
+    ids: tuple[int, ...]
+    speaker: int
+    speed: float
+    seed: int | None
+
+
+class Inference:
+    """Driven by one thread. A worker only waits for tasks queued before its own: no deadlock."""
+
+    def __init__(
+        self, model: VoiceModel, vocoder: Vocoder, request: Request, hurry: bool, abort: Abort
+    ) -> None:
+        self.model = model
+        self.tasks: list[Task] = []
+        self.encoding: Task | None = None
+        self._vocoder, self._request, self._hurry, self._abort = vocoder, request, hurry, abort
+        self._spans: list[tuple[range, Task]] = []
+        self._running: deque[tuple[Step, Task]] = deque()
+        # A guess, until the encoder has given the durations.
+        frames = len(request.ids) * model.bundle.manifest.frames_per_id / request.speed
+        self._steps = self._plan(max(round(frames), 1))
+
+    def _plan(self, frames: int) -> deque[Step]:
+        return deque(plan(frames, self.model.bundle.manifest.vocoder_context, self._hurry))
+
+    def _submit(
+        self, work: Callable[[], Floats], estimate_s: float, after: Sequence[Task] = ()
+    ) -> Task:
+        task = Task(estimate_s)
+
+        def run() -> Floats:
+            for earlier in after:
+                earlier.future.result()
+            task.began = time.perf_counter()
+            try:
+                return self._twice(work)
+            finally:
+                task.ended = time.perf_counter()
+
+        task.future = self.model.workers.submit(run)
+        self.tasks.append(task)
+        return task
+
+    def _twice(self, work: Callable[[], Floats]) -> Floats:
+        for last_try in (False, True):
+            self._abort.check()
+            try:
+                return work()
+            except Aborted:
+                raise
+            except Exception as error:
+                message = f"voice {self.model.bundle.name} failed on a chunk: {error}"
+                if last_try:
+                    raise SynthesisError(message) from error
+                _log.warning("%r; trying again", message)
+        raise AssertionError
+
+    def encode(self) -> None:
+        """Starts the encoder, if it has not been started."""
+        if self.encoding is None:
+            self.encoding = self._submit(self._encode, self._encode_s())
+
+    def _encode(self) -> Floats:
+        request = self._request
+        prior, self._speaker = self.model.encode(
+            request.ids, request.speaker, request.speed, request.seed, self._abort
+        )
+        self._latent = np.empty_like(prior)
+        self._steps = self._plan(len(prior))
+        return prior
+
+    def _encode_s(self) -> float:
+        return self.model.encoder_speed.estimate(len(self._request.ids))
+
+    @property
+    def encoded(self) -> bool:
+        future = self.encoding and self.encoding.future
+        return future is not None and future.done() and future.exception() is None
+
+    @property
+    def windows_to_start(self) -> int:
+        return len(self._steps)
+
+    @property
+    def windows_started(self) -> int:
+        """Those that have been started and not yet taken."""
+        return len(self._running)
+
+    @property
+    def exhausted(self) -> bool:
+        return self.encoded and not self._steps and not self._running
+
+    def start_window(self) -> None:
+        step, model = self._steps.popleft(), self.model
+        for span in step.spans:
+            self._spans.append((span, self._start_span(span)))
+        context = model.bundle.manifest.vocoder_context
+        needed = [task for span, task in self._spans if span.start < step.window.stop + context]
+
+        def vocode() -> Floats:
+            return model.vocode(
+                self._vocoder, self._latent, self._speaker, step.window, self._abort
+            )
+
+        estimate_s = model.vocoder_speed.estimate(len(step.window))
+        self._running.append((step, self._submit(vocode, estimate_s, needed)))
+
+    def _start_span(self, span: range) -> Task:
+        assert self.encoding
+        prior = self.encoding.future.result()
+
+        def flow() -> Floats:
+            rows = self._latent[span.start : span.stop]
+            rows[:] = self.model.flow(prior, self._speaker, span, self._abort)
+            return rows
+
+        return self._submit(flow, self.model.flow_speed.estimate(len(span)))
+
+    def take(self) -> Floats | None:
+        """The next window's samples if they are ready. Raises what went wrong in making them."""
+        if self.encoding and self.encoding.future.done():
+            self.encoding.future.result()
+        if self._running and self._running[0][1].future.done():
+            return self._running.popleft()[1].future.result()
+        return None
+
+    def outlook(self) -> Outlook:
+        model = self.model
+        windows = [(task.remaining_s(), 0.0) for _, task in self._spans]
+        for step, task in self._running:
+            windows.append((task.remaining_s(), len(step.window) * model.frame_s))
+        for step in self._steps:
+            work_s = model.vocoder_speed.estimate(len(step.window))
+            work_s += sum(model.flow_speed.estimate(len(span)) for span in step.spans)
+            windows.append((work_s, len(step.window) * model.frame_s))
+        return Outlook(self.encoding.remaining_s() if self.encoding else self._encode_s(), windows)

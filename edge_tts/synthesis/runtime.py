@@ -1,0 +1,60 @@
+"""onnxruntime, set up for streaming: sessions that keep to one thread and can be aborted."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+
+from edge_tts.arrays import Floats
+
+
+class Aborted(Exception):
+    """The work was abandoned on request."""
+
+
+class Abort:
+    """A flag that any thread can set, and that ends the inferences running under it."""
+
+    def __init__(self) -> None:
+        self.run_options = onnxruntime.RunOptions()
+        # onnxruntime would log every abort as an error.
+        self.run_options.log_severity_level = 4
+
+    def set(self) -> None:
+        self.run_options.terminate = True
+
+    def is_set(self) -> bool:
+        return bool(self.run_options.terminate)
+
+    def check(self) -> None:
+        if self.is_set():
+            raise Aborted
+
+
+class Session:
+    """One graph. Windows run side by side on a thread each, which scales better than sharing one."""
+
+    def __init__(self, graph: Path | bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        # A memory plan is kept for each input shape, and almost every chunk has a new one.
+        options.enable_mem_pattern = False
+        self._session = onnxruntime.InferenceSession(
+            graph, options, providers=["CPUExecutionProvider"]
+        )
+        self._inputs = [value.name for value in self._session.get_inputs()]
+        self._outputs = [value.name for value in self._session.get_outputs()]
+
+    def run(self, feed: Mapping[str, Any], abort: Abort | None = None) -> dict[str, Floats]:
+        """Entries of `feed` that this voice's graph has no input for are ignored."""
+        inputs = {name: feed[name] for name in self._inputs}
+        try:
+            outputs = self._session.run(self._outputs, inputs, abort and abort.run_options)
+        except Exception:
+            if abort:
+                abort.check()
+            raise
+        return dict(zip(self._outputs, outputs, strict=True))

@@ -1,0 +1,56 @@
+"""Real and generated bundles for the tests. A real one is exported once and kept in .cache/."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from edge_tts.export.piper import PiperVoice
+from edge_tts.export.pipeline import export_voice
+from tests.support.tiny_vits import write_piper_voice
+
+ROOT = Path(__file__).parents[2]
+DEFAULT_VOICE = "en_US-ljspeech-medium"
+REAL_VOICES = (DEFAULT_VOICE, "en_US-john-medium", "en_GB-cori-high")
+CACHE = ROOT / ".cache" / "voices"
+
+
+def _exporter_fingerprint():
+    package = ROOT / "edge_tts"
+    files = [*(package / "export").rglob("*.py"), *(package / "export").rglob("*.txt")]
+    files += [package / "synthesis" / name for name in ("bundle.py", "acoustic.py")]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()[:16]
+
+
+def real_bundle(name=DEFAULT_VOICE):
+    """The folder of a published voice, alone in its parent, added as a user would add it.
+
+    EDGE_TTS_TEST_VOICES may name a folder of bundles to take instead, for a box with no internet.
+    """
+    if prepared := os.environ.get("EDGE_TTS_TEST_VOICES"):
+        return Path(prepared, name)
+    current = CACHE / _exporter_fingerprint()
+    models_dir = current / name
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with open(CACHE / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for old in CACHE.iterdir():
+            if old.is_dir() and old != current:
+                shutil.rmtree(old)
+        if not (models_dir / name).exists():
+            result = subprocess.run(
+                [sys.executable, ROOT / "scripts" / "export_int4.py", name],
+                env=os.environ | {"EDGE_TTS_MODELS": str(models_dir)},
+                capture_output=True,
+                text=True,
+            )
+            assert result.returncode == 0, result.stderr
+    return models_dir / name
+
+
+def add_tiny_voice(models_dir, scratch, name="tiny", precision="int4", **shape):
+    source = PiperVoice.read(write_piper_voice(scratch, name, **shape))
+    return export_voice(source, models_dir, precision)
