@@ -1,5 +1,6 @@
 """Offline, streaming text-to-speech. What this module exports is the whole public API."""
 
+import os
 from typing import TYPE_CHECKING
 
 from edge_tts.errors import EdgeTtsError
@@ -9,6 +10,9 @@ if TYPE_CHECKING:
     from edge_tts.voice import Voice
 
 __all__ = ["EdgeTtsError", "Voice", "normalize"]
+
+# Recent onnxruntime builds report to Microsoft unless this is set before they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _HOMES = {"Voice": "edge_tts.voice", "normalize": "edge_tts.text.reader"}
 
