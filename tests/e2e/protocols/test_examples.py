@@ -1,0 +1,61 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.broker import TIMEOUT_S, free_port
+from tests.support.daemon import Daemon
+from tests.support.voices import add_tiny_voice
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+
+
+def example(name, daemon, *arguments):
+    line = [sys.executable, EXAMPLES / name, "--port", str(daemon.port), *arguments]
+    return subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def first_words(process):
+    printed, _ = process.communicate(timeout=TIMEOUT_S)
+    assert process.returncode == 0, printed
+    return [line.split()[0] for line in printed.splitlines()]
+
+
+def test_the_kiosk_calls_in_two_languages_and_its_alarm_cuts_in(make_daemon, own_broker, tmp_path):
+    for name, language in (("tiny", "en_US"), ("tiny-es", "es_ES")):
+        add_tiny_voice(tmp_path / "voices", tmp_path, name, language=language)
+    daemon = make_daemon(port=own_broker.port, models_dir=tmp_path / "voices").start()
+    call = example("kiosk.py", daemon, "call", "A17", "3", "--spanish")
+    assert first_words(call) == ["queued", "started", "finished"]
+    assert not [event for event in daemon.events() if "warnings" in event]
+
+    chatter = daemon.say("On and on. " * 200)
+    daemon.wait(chatter, "started")
+    assert first_words(example("kiosk.py", daemon, "alarm", "Go."))[-1] == "finished"
+    assert daemon.wait(chatter, "suspended")["reason"] == "alarm"
+
+
+@pytest.fixture(scope="module")
+def toy(tmp_path_factory, tiny_models_dir):
+    settings = yaml.safe_load((EXAMPLES / "toy.yaml").read_text())
+    daemon = Daemon(tmp_path_factory.mktemp("toy"), free_port(), tiny_models_dir, settings)
+    daemon.launch()
+    try:
+        daemon.connect()
+        daemon.wait_for(daemon.availability, "online")
+        yield daemon
+    finally:
+        daemon.close()
+
+
+def test_the_toy_tells_its_story(toy):
+    assert first_words(example("toy.py", toy)) == ["queued", "started", "finished"]
+
+
+def test_the_toys_button_stops_it(toy):
+    story = example("toy.py", toy)
+    assert [story.stdout.readline().strip() for _ in range(2)] == ["queued", "started"]
+    story.stdin.write("\n")
+    assert first_words(story) == ["cancelled"]

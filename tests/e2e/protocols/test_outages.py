@@ -1,0 +1,144 @@
+"""A broker, a network or a daemon that goes away, and floods."""
+
+import signal
+import socket
+import time
+
+import psutil
+import pytest
+
+from tests.support.broker import HOST, Broker, Client, free_port, listening, wait_until
+from tests.support.daemon import FINAL_EVENTS
+from tests.support.proxy import Proxy
+
+LONG = "This goes on and on, and nobody will hear the end of it. " * 60
+BOTH_VERSIONS = pytest.mark.parametrize("protocol", ["5", "3.1.1"])
+
+
+@BOTH_VERSIONS
+def test_a_broker_that_comes_late_and_restarts(make_daemon, tmp_path, protocol):
+    broker = Broker(tmp_path)
+    daemon = make_daemon({"mqtt": {"protocol": protocol}}, port=broker.port)
+    daemon.launch()
+    daemon.wait_for(lambda: "no MQTT broker" in daemon.log, "its complaint")
+    with broker:
+        daemon.connect()
+        daemon.wait_for(lambda: "online" in daemon.availability(), "online")
+        assert f"MQTT {protocol}" in daemon.log
+        utterance = daemon.say("It speaks on while the broker is away.")
+        daemon.wait(utterance, "started")
+        broker.stop(kill=True)
+        daemon.wait_for(lambda: "finished" in daemon.log, "the end, in the log")
+        broker.start()
+
+        assert daemon.final(utterance)["event"] == "finished"
+        assert daemon.speak("Back again.")["event"] == "finished"
+        assert daemon.names(utterance).count("finished") == 1
+        with Client(broker.port) as late:
+            assert late.wait(daemon.topic("availability")).payload == b"online"
+            assert late.wait(daemon.topic("state")).retained
+            assert late.wait(f"homeassistant/device/{daemon.id}/config").retained
+
+
+@BOTH_VERSIONS
+def test_a_retained_command_is_never_replayed(make_daemon, protocol):
+    daemon = make_daemon({"mqtt": {"protocol": protocol}})
+    daemon.connect()
+    daemon.send("say", {"id": "before", "text": "Someone is at the gate."}, retain=True)
+    daemon.start()
+    daemon.send("say", {"id": "live", "text": "Hi"}, retain=True)
+    assert daemon.final("live")["event"] == "finished"
+
+    assert daemon.stop() == 0
+    daemon.send("say", {"id": "away", "text": "Someone is at the gate."}, retain=True)
+    daemon.start()
+    daemon.send("say", b"", retain=True)
+    daemon.speak("Hi", id="last")
+    assert [e["id"] for e in daemon.events() if e["event"] == "started"] == ["live", "last"]
+    assert daemon.availability() == ["online", "offline", "online"]
+
+
+def test_a_redelivery_is_not_spoken_twice_and_swallowed_events_come(make_daemon, broker):
+    with Proxy(broker.port) as proxy:
+        daemon = make_daemon({"mqtt": {"port": proxy.port}}).start()
+        daemon.speak("")
+        proxy.swallowing = True
+        daemon.say("Hi", id="once")
+        daemon.wait_for(lambda: "once" in daemon.log, "its arrival")
+        proxy.cut()
+        daemon.speak("")
+        assert "ignored a redelivery" in daemon.log
+        assert daemon.names("once") == ["queued", "started", "finished"]
+
+
+def test_commands_outlast_a_short_outage_of_the_daemon(make_daemon):
+    daemon = make_daemon().start()
+    daemon.stop(signal.SIGKILL)
+    wait_until(lambda: daemon.availability()[-1] == "offline", "the will")
+    offline = daemon.cli("say", "--timeout", "0.5", "Never")
+    assert offline.returncode == 1 and "is offline" in offline.stderr
+    utterance = daemon.say("Hi")
+    daemon.start()
+    assert daemon.final(utterance)["event"] == "finished"
+    assert {event["id"] for event in daemon.events()} == {utterance}
+
+
+@pytest.mark.slow
+def test_commands_do_not_outlast_the_session(make_daemon):
+    daemon = make_daemon({"mqtt": {"session_expiry_s": 1}}).start()
+    daemon.stop()
+    stale = daemon.say("Hi")
+    time.sleep(4)
+    daemon.start()
+    assert daemon.speak("Hi")["event"] == "finished"
+    assert not daemon.events(stale)
+
+
+@BOTH_VERSIONS
+def test_a_stop_behind_5000_messages_is_not_lost(make_daemon, own_broker, protocol):
+    daemon = make_daemon({"mqtt": {"protocol": protocol}}, port=own_broker.port).start()
+    playing = daemon.say(LONG)
+    daemon.wait(playing, "started")
+    with Client(own_broker.port, "nothing") as sender:
+        for n in range(5000):
+            sender.publish(daemon.topic("say"), {"id": f"flood{n}", "text": LONG[:56]}, wait=False)
+        sender.publish(daemon.topic("stop"))
+        sender.publish(daemon.topic("say"), {"id": "after", "text": "Hi", "priority": "high"})
+    assert daemon.final(playing)["reason"] == "stopped"
+    assert daemon.final("after")["event"] == "finished"
+    finals = [event["id"] for event in daemon.events() if event["event"] in FINAL_EVENTS]
+    assert sorted(finals) == sorted([playing, "after", *(f"flood{n}" for n in range(5000))])
+
+
+def test_the_embedded_broker_moves_off_a_busy_port_and_dies_with_the_daemon(make_daemon):
+    with socket.create_server((HOST, 0)) as squatter:
+        daemon = make_daemon({"mqtt": {"embedded": True}}, port=squatter.getsockname()[1])
+        daemon.launch()
+        daemon.wait_for(lambda: "embedded broker listening" in daemon.log, "its port")
+        port = int(daemon.log.split(f"listening on {HOST}:")[1].split()[0])
+        assert port != daemon.port
+        assert daemon.cli("say", "Hi").returncode == 0
+        assert daemon.cli("stop").returncode == 0
+
+    children = psutil.Process(daemon.process.pid).children(recursive=True)
+    assert "mosquitto" in [child.name() for child in children]
+    daemon.stop(signal.SIGKILL)
+
+    def ended(child):
+        try:
+            return child.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    wait_until(lambda: all(ended(child) for child in children), "the broker's end")
+    assert not listening(port)
+
+
+def test_say_waits_for_an_embedded_broker_whose_last_word_is_offline(make_daemon):
+    daemon = make_daemon({"mqtt": {"embedded": True}}, port=free_port())
+    daemon.launch()
+    assert daemon.cli("say", "--timeout", "50", "Hi").returncode == 0
+    daemon.connect()
+    assert daemon.stop() == 0
+    assert not listening(daemon.port)
+    wait_until(lambda: daemon.availability() == ["online", "offline"], "offline")
