@@ -1,0 +1,28 @@
+"""`edge-ttsd doctor`: why the daemon does not speak, and what to do about it."""
+
+import argparse
+import os
+import textwrap
+import threading
+
+from edge_tts.tools.doctor.checks import examine
+
+_INDENT = " " * 16
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--tone", action="store_true", help="play a tone on the sound device")
+
+
+def run(options: argparse.Namespace) -> int:
+    failed = False
+    for topic, finding in examine(options.config, options.tone):
+        failed |= finding.level == "FAIL"
+        text = textwrap.indent(finding.text, _INDENT).lstrip()
+        print(f"{finding.level:5} {topic:9} {text}", flush=True)
+        if finding.remedy:
+            print(f"{_INDENT}-> {finding.remedy}", flush=True)
+    print(f"\nThe daemon {'could not' if failed else 'can'} speak here.", flush=True)
+    if failed and any(thread.name == "sound check" for thread in threading.enumerate()):
+        os._exit(1)  # PortAudio hangs, and its exit handler would too.
+    return int(failed)

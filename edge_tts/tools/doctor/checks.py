@@ -1,0 +1,76 @@
+"""Runs every check, whatever becomes of the others."""
+
+import queue
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from edge_tts.config import Config, load_config
+from edge_tts.errors import EdgeTtsError
+from edge_tts.tools.doctor import board, broker, software, sound
+from edge_tts.tools.doctor.finding import Finding, failure, ok
+from edge_tts.tools.owner import become_owner_of
+
+SOUND_TIMEOUT_S = 20.0
+
+
+def _unless_it_hangs(findings: Iterator[Finding]) -> Iterator[Finding]:
+    """On a frozen sound server PortAudio never returns."""
+    results: queue.SimpleQueue[Finding | Exception | None] = queue.SimpleQueue()
+
+    def collect() -> None:
+        try:
+            for finding in findings:
+                results.put(finding)
+        except Exception as error:
+            results.put(error)
+        results.put(None)
+
+    threading.Thread(target=collect, name="sound check", daemon=True).start()
+    try:
+        while (result := results.get(timeout=SOUND_TIMEOUT_S)) is not None:
+            if isinstance(result, Exception):
+                raise result
+            yield result
+    except queue.Empty:
+        yield failure("the sound system does not answer", "Restart PulseAudio or PipeWire.")
+
+
+def _topic(name: str, findings: Iterator[Finding]) -> Iterator[tuple[str, Finding]]:
+    try:
+        for finding in findings:
+            yield name, finding
+    except OSError as error:
+        yield name, failure(str(error), "Mend that file or its permissions, or try with sudo.")
+
+
+def _check_speech(config: Config) -> Iterator[tuple[str, Finding]]:
+    findings = list(software.check_onnxruntime())
+    yield from _topic("software", iter(findings))
+    if all(finding.level == "ok" for finding in findings):
+        # Only now is onnxruntime known not to abort the process that imports it.
+        from edge_tts.tools.doctor import speech
+
+        yield from _topic("voices", speech.check_voices(config))
+        yield from _topic("vocoder", speech.check_vocoder(config))
+
+
+def examine(config_path: Path | None, tone: bool) -> Iterator[tuple[str, Finding]]:
+    """Each finding with its topic, as it is made."""
+    yield from _topic("software", software.check_packages())
+    yield from _topic("board", board.check_board())
+    try:
+        become_owner_of(load_config(config_path).state_dir)
+        config = load_config(config_path)  # Again: the service's user may not be able to.
+    except EdgeTtsError as error:
+        yield (
+            "config",
+            failure(str(error), "Mend that, then run doctor again for the other checks."),
+        )
+        return
+    yield "config", ok(f"{config.source or 'no file, so the defaults'}; the id is {config.id}")
+    yield from _topic("config", software.check_files(config))
+    yield from _topic("groups", board.check_groups(needs_sound_card=config.audio.file is None))
+    yield from _check_speech(config)
+    yield from _topic("sound", _unless_it_hangs(sound.check_sound(config.audio, tone)))
+    yield from _topic("broker", broker.check_broker(config))

@@ -1,0 +1,24 @@
+"""What a check reports."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Finding:
+    #: FAIL means that the daemon could not speak.
+    level: Literal["ok", "warn", "FAIL"]
+    text: str
+    remedy: str = ""
+
+
+def ok(text: str) -> Finding:
+    return Finding("ok", text)
+
+
+def warning(text: str, remedy: str) -> Finding:
+    return Finding("warn", text, remedy)
+
+
+def failure(text: str, remedy: str) -> Finding:
+    return Finding("FAIL", text, remedy)

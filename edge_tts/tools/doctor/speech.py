@@ -1,0 +1,84 @@
+"""Checks of the voices, and of the vocoder that the daemon would choose."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from edge_tts.config import Config
+from edge_tts.errors import EdgeTtsError
+from edge_tts.synthesis.bundle import find_bundle, voice_folders
+from edge_tts.synthesis.model import VoiceModel
+from edge_tts.synthesis.tensorrt.check import check_plan, sample_windows
+from edge_tts.synthesis.tensorrt.gpu import Gpu, GpuError, NoTensorRtError
+from edge_tts.synthesis.tensorrt.store import EngineStore
+from edge_tts.tools.doctor.board import is_jetson
+from edge_tts.tools.doctor.finding import Finding, failure, ok, warning
+
+_BUILD = "edge-ttsd voices build-engine"
+# The first whose key is in the cause.
+_GPU_REMEDIES = {
+    "not installed": "On a Jetson: sudo apt install python3-libnvinfer, then run systemd/install.",
+    "libnvdla_compiler": "sudo apt install nvidia-l4t-dla-compiler",
+    "too old": "Flash JetPack 6.1 or newer.",
+    "bindings": "Run systemd/install again: it installs the bindings that match this CUDA.",
+    "InsufficientDriver": "Run systemd/install again: the bindings must not be newer than CUDA.",
+    "": "Check the groups above, and that nvidia-jetpack is installed whole; then reboot.",
+}
+
+
+def check_voices(config: Config) -> Iterator[Finding]:
+    needed = dict.fromkeys((config.voice, *config.synthesis.voices))
+    installed = dict.fromkeys(folder.name for folder in voice_folders(config.models_dir))
+    for name in needed | installed:
+        try:
+            bundle = find_bundle(name, config.models_dir)
+            bundle.verify()
+            if name in needed:
+                with closing(VoiceModel(bundle, config.synthesis.threads)) as model:
+                    sample_windows(model)
+        except (EdgeTtsError, ArithmeticError) as error:
+            remedy = f"edge-ttsd voices add {name} (voices are in {config.models_dir})"
+            yield (failure if name in needed else warning)(str(error), remedy)
+        else:
+            yield ok(f"{name}: checksums match{', and it speaks' if name in needed else ''}")
+
+
+def _check_engine(config: Config, gpu: Gpu) -> Finding:
+    bundle = find_bundle(config.voice, config.models_dir)
+    engine = EngineStore(config.state_dir, bundle, gpu).load()
+    if engine is None:
+        meanwhile = "not speak" if config.vocoder == "tensorrt" else "use onnxruntime"
+        return warning(
+            f"{bundle.name} has no engine yet; the daemon will {meanwhile} while it builds one",
+            f"{_BUILD} builds it now, or says why it cannot.",
+        )
+    with closing(VoiceModel(bundle, config.synthesis.threads)) as model:
+        snr_db = check_plan(gpu, engine.plan, model)
+    return ok(f"tensorrt: the engine of {bundle.name} runs, {snr_db:.1f} dB SNR against the CPU")
+
+
+def check_vocoder(config: Config) -> Iterator[Finding]:
+    if config.vocoder == "onnxruntime":
+        yield ok("onnxruntime: the config asks for it")
+        return
+
+    def without_gpu(error: GpuError, remedy: str) -> Finding:
+        if config.vocoder == "tensorrt":
+            return failure(f"the config says `vocoder: tensorrt`, but {error}", remedy)
+        if isinstance(error, NoTensorRtError) and not is_jetson():
+            return ok(f"onnxruntime: {error}")
+        return warning(f"onnxruntime: {error}", remedy)
+
+    try:
+        gpu = Gpu()
+    except GpuError as error:
+        yield without_gpu(
+            error, next(fix for key, fix in _GPU_REMEDIES.items() if key in str(error))
+        )
+        return
+    yield ok(str(gpu))
+    try:
+        yield _check_engine(config, gpu)
+    except GpuError as error:
+        yield without_gpu(error, f"{_BUILD} replaces an engine that does not work.")
+    except EdgeTtsError:
+        yield warning("the engine cannot be checked without its voice", "Mend the voice first.")

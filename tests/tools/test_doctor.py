@@ -1,0 +1,209 @@
+import grp
+import os
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+import yaml
+
+from edge_tts.audio.line import DeviceError
+from edge_tts.audio.settings import AudioSettings
+from edge_tts.cli import main
+from edge_tts.tools.doctor import board, checks, software, sound
+from edge_tts.tools.doctor.finding import ok
+from tests.support.broker import Broker, free_port
+from tests.support.gpu import stand_in
+
+
+@pytest.fixture(scope="module")
+def broker(tmp_path_factory):
+    with Broker(tmp_path_factory.mktemp("broker"), users={"speaker": "s3cret"}) as running:
+        yield running
+
+
+@pytest.fixture
+def config(tmp_path, tiny_models_dir, broker):
+    """Writes a config that works, with these keys replaced."""
+
+    def write(**changes):
+        settings = {
+            "voice": "tiny",
+            "models_dir": str(shutil.copytree(tiny_models_dir, tmp_path / "v", dirs_exist_ok=True)),
+            "state_dir": str(tmp_path / "state"),
+            "runtime_dir": str(tmp_path / "run"),
+            "vocoder": "onnxruntime",
+            "audio": {"device": f"file:{tmp_path / 'out.wav'}"},
+            "mqtt": {"port": broker.port, "username": "speaker", "password": "s3cret"},
+        }
+        (tmp_path / "config.yaml").write_text(yaml.safe_dump(settings | changes))
+        return str(tmp_path / "config.yaml")
+
+    return write
+
+
+@pytest.fixture
+def doctor(capsys, monkeypatch):
+    monkeypatch.setattr(software, "check_onnxruntime", lambda: [ok("skipped, to save time")])
+
+    def run(config_path):
+        status = main(["doctor", "--config", config_path])
+        lines = capsys.readouterr().out.splitlines()
+        problems = [index for index, line in enumerate(lines) if line.startswith(("warn", "FAIL"))]
+        assert all("-> " in lines[index + 1] for index in problems)
+        assert status == any(line.startswith("FAIL") for line in lines)
+        return lines
+
+    return run
+
+
+def level_of(lines, words):
+    (line,) = [line for line in lines if words in line and not line.startswith(" ")]
+    return line.split()[0]
+
+
+def command(config_path, **env):
+    line = [sys.executable, "-m", "edge_tts", "doctor", "--config", config_path]
+    return subprocess.run(line, env=os.environ | env, capture_output=True, text=True)
+
+
+def test_a_healthy_box_passes_and_keeps_its_recording(config, tmp_path):
+    (tmp_path / "out.wav").write_text("speech so far")
+    result = command(config())
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "tiny: checksums match, and it speaks" in result.stdout
+    assert "as speaker" in result.stdout
+    assert "s3cret" not in result.stdout
+    assert (tmp_path / "out.wav").read_text() == "speech so far"
+
+
+def test_it_survives_an_aborting_onnxruntime_and_sees_the_unrelated_package(config, tmp_path):
+    site = tmp_path / "site"
+    (site / "edge_tts-7.0.0.dist-info").mkdir(parents=True)
+    (site / "edge_tts-7.0.0.dist-info/METADATA").write_text("Name: edge-tts\nVersion: 7.0.0\n")
+    (site / "onnxruntime.py").write_text("import os; os.abort()")
+    result = command(config(), PYTHONPATH=str(site))
+    lines = result.stdout.splitlines()
+    assert result.returncode == 1
+    assert level_of(lines, "does not run here: Aborted") == "FAIL"
+    assert "onnxruntime==1.20.1" in result.stdout
+    assert level_of(lines, "unrelated package edge-tts 7.0.0") == "warn"
+    assert level_of(lines, "as speaker") == "ok"
+
+
+def test_a_mistake_in_the_config(doctor, config):
+    assert level_of(doctor(config(voise="tiny")), "voise") == "FAIL"
+
+
+def test_every_fault_is_reported_in_one_run(doctor, config, tmp_path):
+    lines = doctor(
+        config(
+            voice="absent",
+            audio={"device": f"file:{tmp_path}/no/out.wav"},
+            mqtt={"port": free_port()},
+            text={"lexicon": "words.txt"},
+            state_dir=str(tmp_path / "config.yaml" / "state"),
+        )
+    )
+    for words in ("'absent' is not installed", "out.wav cannot", "no MQTT broker", "words.txt"):
+        assert level_of(lines, words) == "FAIL"
+    assert level_of(lines, "state cannot be written") == "warn"
+
+
+def test_a_wrong_password(doctor, config, broker):
+    login = {"port": broker.port, "username": "speaker", "password": "guess"}
+    assert level_of(doctor(config(mqtt=login)), "refused the login") == "FAIL"
+
+
+@pytest.mark.parametrize(("voice", "level"), [("tiny", "FAIL"), ("tiny-multi", "warn")])
+def test_only_damage_to_a_needed_voice_is_fatal(doctor, config, tmp_path, voice, level):
+    path = config()
+    (tmp_path / "v" / voice / "flow.onnx").write_bytes(b"half a download")
+    assert level_of(doctor(path), "flow.onnx does not match its checksum") == level
+
+
+def test_missing_tensorrt_matters_only_where_it_is_expected(doctor, config, monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "tensorrt", None)
+    monkeypatch.setattr(board, "TEGRA_RELEASE", tmp_path / "release")
+    assert level_of(doctor(config(vocoder="auto")), "TensorRT is not installed") == "ok"
+    assert level_of(doctor(config(vocoder="tensorrt")), "TensorRT is not installed") == "FAIL"
+    board.TEGRA_RELEASE.write_text("# R36 (release), REVISION: 4.3, GCID: 1")
+    assert level_of(doctor(config(vocoder="auto")), "TensorRT is not installed") == "warn"
+
+
+def test_it_follows_an_engine_from_build_to_failure(doctor, config, monkeypatch, capsys):
+    path = config(vocoder="auto")
+    with stand_in(), monkeypatch.context() as patch:
+        lines = doctor(path)
+        assert level_of(lines, "TensorRT 10.3.0, CUDA 12.6, Orin") == "ok"
+        assert level_of(lines, "no engine yet") == "warn"
+        assert main(["voices", "build-engine", "--config", path]) == 0
+        assert "dB SNR" in capsys.readouterr().out
+        assert level_of(doctor(path), "tensorrt: the engine of tiny runs") == "ok"
+        patch.setenv("STAND_IN_FAULTS", "nan_at_usual")
+        assert level_of(doctor(path), "onnxruntime: the engine gave NaN") == "warn"
+
+
+@pytest.mark.parametrize(
+    ("release", "level", "text"),
+    [
+        ("# R36 (release), REVISION: 4.3, GCID: 1", "ok", "JetPack 6 (Jetson Linux 36.4.3)"),
+        ("# R36 (release), REVISION: 3.0, GCID: 1", "warn", "has no TensorRT 10"),
+        ("# R39 (release), REVISION: 2.0, GCID: 1", "ok", "JetPack 7"),
+        ("", "ok", "does not tell"),
+    ],
+)
+def test_jetpack_and_power_mode(tmp_path, monkeypatch, release, level, text):
+    (tmp_path / "release").write_text(release)
+    (tmp_path / "nvpmodel").write_text("#!/bin/sh\necho 'NV Power Mode: 7W'; echo 3\n")
+    (tmp_path / "nvpmodel").chmod(0o755)
+    monkeypatch.setattr(board, "TEGRA_RELEASE", tmp_path / "release")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(os, "sysconf", {"SC_NPROCESSORS_ONLN": 4, "SC_NPROCESSORS_CONF": 6}.get)
+    jetpack, power = board.check_board()
+    assert (jetpack.level, power.level) == (level, "warn")
+    assert text in jetpack.text
+    assert "power mode 7W, 4 of 6 cores" in power.text
+
+
+def test_a_user_outside_the_audio_group_is_told_how_to_join(monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: 65534)
+    monkeypatch.setattr(os, "getgroups", list)
+    assert "usermod -aG audio nobody" in next(board.check_groups(needs_sound_card=True)).remedy
+    monkeypatch.setattr(os, "getgroups", lambda: [grp.getgrnam("audio").gr_gid])
+    assert next(board.check_groups(needs_sound_card=True)).level == "ok"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "level", "text"),
+    [(["edge-ttsd", "serve"], "warn", "the running daemon"), ([], "FAIL", "in use by python")],
+)
+def test_a_busy_card_is_traced_to_its_program(tmp_path, monkeypatch, arguments, level, text):
+    def no_devices():
+        raise DeviceError("there is no sound output")
+
+    monkeypatch.setattr(sound, "output_devices", no_devices)
+    monkeypatch.setattr(sound, "ALSA_CARDS", tmp_path)
+    (tmp_path / "card1/pcm0p/sub0").mkdir(parents=True)
+    (tmp_path / "card1/id").write_text("Speaker\n")
+    waiting = [sys.executable, "-c", "print(flush=True); open(0).read()", *arguments]
+    with subprocess.Popen(waiting, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        status = f"state: RUNNING\nowner_pid   : {holder.pid}\n"
+        (tmp_path / "card1/pcm0p/sub0/status").write_text(status)
+        (finding,) = sound.check_sound(AudioSettings(device="Speaker"), tone=False)
+    assert finding.level == level
+    assert text in finding.text
+
+
+def test_a_frozen_sound_server_does_not_freeze_the_doctor(monkeypatch):
+    thawed = threading.Event()
+
+    def frozen():
+        yield ok("found a device")
+        thawed.wait()
+
+    monkeypatch.setattr(checks, "SOUND_TIMEOUT_S", 0.5)
+    assert list(checks._unless_it_hangs(frozen()))[-1].text == "the sound system does not answer"
+    thawed.set()
