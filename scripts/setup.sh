@@ -1,5 +1,9 @@
-# Set-up steps shared by ./run, .ci/run and systemd/install. Source it; it runs nothing.
+# Set-up steps shared by ./run, .ci/run and the scripts in systemd/. Source it; it runs nothing.
 # shellcheck shell=bash
+
+# Versions 1.21 to 1.24 have aborted on Orin boards; this is the one to step back to.
+# shellcheck disable=SC2034  # Used by the scripts that source this one.
+safe_onnxruntime=onnxruntime==1.20.1
 
 note() { printf '==> %s\n' "$*" >&2; }
 
@@ -27,6 +31,8 @@ missing_packages() {
   done
 }
 
+apt_options=()
+
 # Touches the network only if one of the packages is missing.
 install_packages() {
   if ! command -v apt-get >/dev/null; then
@@ -38,10 +44,10 @@ install_packages() {
   ((${#missing[@]})) || return 0
   note "Installing system packages: ${missing[*]}"
   # One unreachable third-party source must not stop us; the install below has the last word.
-  as_root apt-get -q update >&2 || true
+  as_root apt-get "${apt_options[@]}" -q update >&2 || true
   # --no-remove: on a PipeWire desktop, apt would swap the sound server for pulseaudio.
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qy -o DPkg::Lock::Timeout=300 install \
-    --no-install-recommends --no-remove "${missing[@]}" >&2 ||
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get "${apt_options[@]}" -qy install \
+    -o DPkg::Lock::Timeout=300 --no-install-recommends --no-remove "${missing[@]}" >&2 ||
     fail "apt could not install: ${missing[*]}"
 }
 
@@ -97,6 +103,28 @@ set_up_tests() {
   checkout_venv .venv --editable '.[test]'
 }
 
+# copy_sources CHECKOUT FOLDER: pip builds in place, and must leave no root's files in a checkout.
+copy_sources() {
+  mkdir "$2"
+  cp -r "$1"/{pyproject.toml,README.md,edge_tts} "$2"
+}
+
+# can_speak VENV CONFIG VOICE: true if the voice is installed, whole, and in a format we can read.
+can_speak() {
+  "$1/bin/edge-ttsd" render --config "$2" --voice "$3" -o - 1 &>/dev/null
+}
+
+# cuda_driver_version PYTHON: prints MAJOR.MINOR, or nothing where there is no driver.
+cuda_driver_version() {
+  "$1" - 2>/dev/null <<'END' || true
+import ctypes
+
+version = ctypes.c_int()
+if ctypes.CDLL("libcuda.so.1").cuDriverGetVersion(ctypes.byref(version)) == 0:
+    print(f"{version.value // 1000}.{version.value % 1000 // 10}")
+END
+}
+
 # Prints the pip requirement for NVIDIA's Python bindings to the given CUDA version (MAJOR.MINOR).
 # They must match it: newer ones carry a runtime of their own, which the board's driver refuses.
 cuda_requirement() {
@@ -105,4 +133,23 @@ cuda_requirement() {
     12.[89] | 1[3-9].*) echo "cuda-bindings==$1.*" ;;
     *) return 1 ;;
   esac
+}
+
+# board_platform BOARD: sets board_python, board_glibc (the 35 of glibc 2.35) and board_cuda.
+board_platform() {
+  case $1 in
+    jetpack6) board_python=3.10 board_glibc=35 board_cuda=12.6 ;;
+    jetpack7) board_python=3.12 board_glibc=39 board_cuda=13.2 ;;
+    *) fail "unknown board '$1': choose jetpack6 or jetpack7" ;;
+  esac
+}
+
+# board_requirements VENV BOARD EXTRAS [REQUIREMENT]: prints every package that the board needs,
+# pinned, or fails if one has no aarch64 wheel. uv, unlike pip, reads markers as the board would.
+board_requirements() {
+  board_platform "$2"
+  printf '%s\n' "$(cuda_requirement "$board_cuda")" "${4-}" |
+    "$1/bin/uv" pip compile --quiet --no-header --no-annotate --python "$1/bin/python" \
+      --only-binary :all: --python-version "$board_python" \
+      --python-platform "aarch64-manylinux_2_$board_glibc" --extra "$3" pyproject.toml -
 }

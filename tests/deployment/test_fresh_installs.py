@@ -1,0 +1,86 @@
+"""The ways a user gets the program, each in a new environment outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import wave
+import zipfile
+
+import numpy as np
+import pytest
+
+from tests.support.daemon import Daemon
+from tests.support.installs import CHECKOUT, pip_target, run
+from tests.support.voices import DEFAULT_VOICE
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
+
+
+def add_and_serve(requirement, folder, piper_voice, broker):
+    venv = folder / "venv"
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    run(sys.executable, "-m", "pip", "--python", venv, "install", "--no-compile", requirement)
+    daemon = Daemon(folder / "daemon", broker.port, folder / "voices")
+    daemon.env.pop("PYTHONPATH", None)
+    command = [venv / "bin/edge-ttsd", "--config", daemon.config_path]
+    options = {"cwd": folder, "env": daemon.env}
+    run(*command, "voices", "add", piper_voice, **options)
+    daemon.connect()
+    try:
+        with (daemon.folder / "daemon.log").open("w") as log:
+            daemon.process = subprocess.Popen([*command, "serve"], stderr=log, **options)
+        daemon.wait_for(lambda: "online" in daemon.availability(), "online")
+        assert daemon.speak("Gate 4B opens at 9:05.")["event"] == "finished"
+        assert daemon.stop() == 0
+    finally:
+        daemon.close()
+    assert samples(daemon.wav).any()
+
+
+def samples(path):
+    with wave.open(str(path)) as file:
+        return np.frombuffer(file.readframes(file.getnframes()), np.int16) / 32768
+
+
+def test_a_wheel(tmp_path, piper_voice, broker):
+    # From a copy, so that no stale build/ or egg-info in the checkout can add to the wheel.
+    source = tmp_path / "source"
+    shutil.copytree(CHECKOUT / "edge_tts", source / "edge_tts")
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(CHECKOUT / name, source)
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
+    (wheel,) = tmp_path.glob("edge_tts_daemon-*.whl")
+    tracked = run("git", "ls-files", "edge_tts", cwd=CHECKOUT).splitlines()
+    assert set(tracked) - set(zipfile.ZipFile(wheel).namelist()) == set()
+    add_and_serve(wheel, tmp_path, piper_voice, broker)
+
+
+def test_a_git_url(tmp_path, piper_voice, broker):
+    add_and_serve(f"git+{CHECKOUT.as_uri()}", tmp_path, piper_voice, broker)
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="onnxruntime 1.20.1 has no wheel for it")
+def test_onnxruntime_1_20_1_speaks_the_same_and_can_add_a_voice(tmp_path, models_dir, piper_voice):
+    def edge_ttsd(*arguments, **env):
+        run(sys.executable, "-m", "edge_tts", *arguments, env=os.environ | env)
+
+    old = {"PYTHONPATH": str(pip_target("onnxruntime==1.20.1"))}
+    version = "import edge_tts, onnxruntime; print(onnxruntime.__version__)"
+    assert "1.20.1" in run(sys.executable, "-c", version, env=os.environ | old)
+
+    recordings = []
+    for env in ({}, old):
+        options = ("--voice", DEFAULT_VOICE, "--seed", 1, "-o", tmp_path / "out.wav")
+        edge_ttsd("render", "Mind the gap.", *options, EDGE_TTS_MODELS=str(models_dir), **env)
+        recordings.append(samples(tmp_path / "out.wav"))
+    # Kernels differ between versions, and a duration may round the other way: compare the sound.
+    assert len(recordings[1]) == pytest.approx(len(recordings[0]), rel=0.05)
+    spectra = [np.abs(np.fft.rfft(audio, 2**16)[1:]) ** 2 for audio in recordings]
+    bands_db = [10 * np.log10(spectrum.reshape(32, -1).sum(axis=1)) for spectrum in spectra]
+    assert np.abs(bands_db[0] - bands_db[1]).mean() < 1.5
+
+    old["EDGE_TTS_MODELS"] = str(tmp_path / "voices")
+    edge_ttsd("voices", "add", piper_voice, **old)
+    edge_ttsd("render", "Mind the gap.", "--voice", "tiny", "-o", tmp_path / "tiny.wav", **old)
+    assert samples(tmp_path / "tiny.wav").any()

@@ -1,0 +1,63 @@
+"""./run in a new copy of the checkout, on a box with no sound card."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from tests.deployment.test_fresh_installs import samples
+from tests.support.broker import listening, wait_until
+from tests.support.installs import CHECKOUT, run
+
+
+@contextmanager
+def started(script, env, log):
+    """Gives the broker's port, once the greeting has been said."""
+
+    def greeted():
+        assert process.poll() is None, log.read_text()
+        return re.search(r"mosquitto_pub -p (\d+)", log.read_text())
+
+    with log.open("w") as output:
+        process = subprocess.Popen([script], env=env, stdout=output, stderr=output)
+    try:
+        port = int(wait_until(greeted, "the greeting", 900)[1])
+        yield port
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(60) == 0
+        wait_until(lambda: not listening(port), "the broker's end")
+    finally:
+        process.kill()
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(1200)
+def test_it_installs_greets_and_starts_again_offline(tmp_path, models_dir):
+    checkout, log = tmp_path / "a user's checkout", tmp_path / "log"
+    for name in ("edge_tts", "scripts"):
+        shutil.copytree(CHECKOUT / name, checkout / name)
+    for name in ("run", "pyproject.toml", "README.md"):
+        shutil.copy(CHECKOUT / name, checkout)
+    env = os.environ | {
+        "EDGE_TTS_CONFIG": "",
+        "EDGE_TTS_MODELS": str(models_dir),
+        "XDG_STATE_HOME": str(tmp_path / "state"),
+        "XDG_RUNTIME_DIR": str(tmp_path / "runtime"),
+        "ALSA_CONFIG_PATH": os.devnull,
+        "PULSE_SERVER": f"unix:{tmp_path}/no-server",
+        "PIP_COMPILE": "0",
+    }
+
+    with started(checkout / "run", env, log):
+        assert "no sound card" in log.read_text()
+        second = subprocess.run([checkout / "run"], env=env, capture_output=True, text=True)
+        assert "already running" in second.stderr
+    assert abs(samples(checkout / "speech.wav")).max() > 0.1
+
+    with started(checkout / "run", env | {"PIP_NO_INDEX": "1", "HF_HUB_OFFLINE": "1"}, log):
+        assert not re.search("Installing|Fetching", log.read_text())
+        run(checkout / "run", "say", "Hi.", "--timeout", 60, env=env)
