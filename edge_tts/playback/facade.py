@@ -36,7 +36,7 @@ class Announcer(Protocol):
     def state(self) -> State: ...
 
     def submit(self, command: Command) -> None:
-        """Commands act in the order given. Blocks only while a thousand others wait."""
+        """Commands act in the order given. Blocks only while a few dozen others wait."""
 
     def subscribe(
         self,

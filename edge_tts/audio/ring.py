@@ -1,0 +1,102 @@
+"""The audio that is committed to play, between one writing thread and the device callback.
+
+There is no lock. Each field is assigned by one side only, and positions only ever grow.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Samples = NDArray[np.float32]
+
+CAPACITY_S = 2.0
+FADE_S = 0.005
+
+
+class Ring:
+    def __init__(self, sample_rate: int, block_frames: int, capacity_s: float = CAPACITY_S) -> None:
+        self.sample_rate = sample_rate
+        self._samples = np.zeros(max(round(capacity_s * sample_rate), block_frames), np.float32)
+        self._rise = np.linspace(0, 1, block_frames + 1, dtype=np.float32)[1:]
+        fade_frames = min(block_frames, round(FADE_S * sample_rate))
+        self._fade = np.linspace(1, 0, fade_frames + 1, dtype=np.float32)[1:]
+        self._gains = np.zeros(block_frames, np.float32)
+
+        # The writer's.
+        self.written = 0
+        self.gain = 1.0
+        self.held = False
+        self.more_follows = False
+        """Running dry now would be a gap in speech, and not its end."""
+        self._dropped = 0
+
+        # The callback's.
+        self.played = 0
+        self._level: float | None = None
+        """The gain of the last sample, or None after a silence."""
+
+    @property
+    def room(self) -> int:
+        return len(self._samples) - (self.written - self.played)
+
+    @property
+    def unplayed(self) -> int:
+        return self.written - max(self.played, self._dropped)
+
+    def write(self, pcm: Samples) -> int:
+        """Takes as much as fits, and returns how much that was."""
+        count = min(len(pcm), self.room)
+        start = self.written % len(self._samples)
+        first = min(count, len(self._samples) - start)
+        np.clip(pcm[:first], -1, 1, out=self._samples[start : start + first])
+        np.clip(pcm[first:count], -1, 1, out=self._samples[: count - first])
+        self.written += count
+        return count
+
+    def interrupt(self) -> None:
+        """The next block fades out and skips all that has been written so far."""
+        self._dropped = self.written
+        self.more_follows = False
+
+    def render(self, block: Samples) -> int:
+        """Puts audio at the start of `block`, and returns how many frames. For the callback."""
+        # Read in the reverse of the order in which the writer changes utterance (interrupt, set
+        # the gain, write), so that one utterance is never played at the gain of another.
+        written, gain, held, dropped = self.written, self.gain, self.held, self._dropped
+        if self.played < dropped:
+            return self._fade_out(block, dropped)
+        count = min(len(block), written - self.played)
+        if count == 0:
+            self._level = None
+            return 0
+        if held and not self._level:
+            return 0
+
+        audio = self._peek(block, count)
+        target = 0.0 if held else gain
+        if self._level is not None and self._level != target:
+            gains = np.multiply(self._rise[:count], target - self._level, out=self._gains[:count])
+            gains += self._level
+            audio *= gains
+        elif target != 1.0:
+            audio *= target
+        self._level = target
+        self.played += count
+        return count
+
+    def _fade_out(self, block: Samples, dropped: int) -> int:
+        count = 0
+        if self._level:
+            count = min(len(self._fade), dropped - self.played)
+            audio = self._peek(block, count)
+            audio *= self._fade[:count]
+            audio *= self._level
+        self._level = None
+        self.played = dropped
+        return count
+
+    def _peek(self, block: Samples, count: int) -> Samples:
+        start = self.played % len(self._samples)
+        first = min(count, len(self._samples) - start)
+        block[:first] = self._samples[start : start + first]
+        block[first:count] = self._samples[: count - first]
+        return block[:count]

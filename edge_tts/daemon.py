@@ -1,0 +1,179 @@
+"""Wires the parts together, and starts and stops them in order."""
+
+import logging
+import queue
+import signal
+import sys
+import time
+
+from edge_tts.audio.output import Output
+from edge_tts.config import Config
+from edge_tts.errors import EdgeTtsError, VoiceError
+from edge_tts.frontends.group import Frontends
+from edge_tts.playback.default_voice import DefaultVoice
+from edge_tts.playback.events import State
+from edge_tts.playback.journal import Journal
+from edge_tts.playback.levels import Levels
+from edge_tts.playback.player import Player
+from edge_tts.service.notify import Notifier
+from edge_tts.service.saved import SavedSettings
+from edge_tts.service.worker import Task, Worker
+from edge_tts.synthesis.catalogue import Catalogue
+from edge_tts.synthesis.pool import VoicePool
+from edge_tts.synthesis.synthesiser import Synthesiser
+
+log = logging.getLogger(__name__)
+
+# The device callback needs the GIL; by default a busy thread may keep it for half a block.
+SWITCH_INTERVAL_S = 0.001
+DEVICE_WAIT_S = 3.0
+PRELOAD_WAIT_S = 5.0
+CHECK_S = 1.0
+STOP_WAIT_S = 0.25
+MAX_FADE_WAIT_S = 0.3
+
+
+class Daemon:
+    def __init__(self, config: Config, notifier: Notifier) -> None:
+        """Loads the voices. Raises EdgeTtsError if it could never speak."""
+        sys.setswitchinterval(SWITCH_INTERVAL_S)
+        self._notifier = notifier
+        self._signals: queue.SimpleQueue[int | None] = queue.SimpleQueue()
+        self._workers: dict[str, Worker] = {}
+        self._saved = SavedSettings(config.state_dir / f"{config.id}.settings.json", config.voice)
+
+        synthesis = config.synthesis
+        catalogue = Catalogue(config.models_dir, synthesis.voices)
+        self._pool = VoicePool(synthesis, config.vocoder, config.state_dir)
+        self._synthesiser = Synthesiser(
+            catalogue, self._pool, synthesis.cache_mb * 2**20, config.text, config.chunking
+        )
+        self._output = Output(config.audio)
+        if config.audio.file is None:
+            self._start("output", self._output)  # a device opens while the voices load
+        voice = self._load_voices(config)
+        if config.audio.file is not None:
+            self._output.file_rate = voice.bundle.sample_rate
+            self._start("output", self._output)
+        self._output.tried.wait(DEVICE_WAIT_S)
+
+        levels = Levels(
+            self._saved.get("volume", config.volume.initial),
+            self._saved.get("muted", False),
+            config.volume.ceiling,
+            config.quiet_hours,
+        )
+        journal = Journal(config.runtime_dir / f"{config.id}.journal")
+        self._player = Player(
+            self._synthesiser, self._output, voice, levels, journal, config.queue, config.chimes
+        )
+        self._output.on_change = self._player.wake
+        self._pool.on_change = self._voices_changed
+        self._last_state = self._player.state
+        self._player.subscribe(on_state=self._save_changes)
+        self._frontends = Frontends(config, self._player)
+
+    def signal(self, number: int) -> None:
+        """Safe in a signal handler. SIGHUP reloads; any other ends `run`."""
+        self._signals.put(number)
+
+    def run(self) -> int:
+        """Returns the exit status."""
+        try:
+            self._start("settings", self._saved)
+            self._start("voices", self._pool)
+            self._start("synthesiser", self._synthesiser)
+            self._wait_for_preloading()
+            # The network comes last, and goes first.
+            self._start("player", self._player)
+            self._frontends.start()
+            self._notifier.send("READY=1")
+            log.info("ready to speak as %s", self._player.state.voice)
+            return self._supervise()
+        finally:
+            self._shut_down()
+
+    def _start(self, name: str, task: Task) -> None:
+        self._workers[name] = Worker(name, task, on_exit=lambda: self._signals.put(None))
+
+    def _load_voices(self, config: Config) -> DefaultVoice:
+        find = self._synthesiser.catalogue.find
+        phrases = config.synthesis.preload
+        chosen = self._saved.get("voice", config.voice)
+        try:
+            voice = DefaultVoice(self._synthesiser, find(chosen), phrases)
+        except VoiceError as error:
+            if chosen == config.voice:
+                raise
+            log.warning("going back to the config's voice: %s", error)
+            voice = DefaultVoice(self._synthesiser, find(config.voice), phrases)
+        for name in config.synthesis.voices:
+            try:
+                self._pool.acquire_now(find(name))
+            except VoiceError as error:
+                log.error("going on without one of synthesis.voices: %s", error)
+        return voice
+
+    def _wait_for_preloading(self) -> None:
+        """Not for long: the rest is done between utterances."""
+        deadline = time.monotonic() + PRELOAD_WAIT_S
+        while self._synthesiser.preloading and time.monotonic() < deadline:
+            if not self._signals.empty():
+                return
+            time.sleep(0.02)
+
+    def _voices_changed(self) -> None:
+        self._synthesiser.wake()
+        self._player.wake()
+
+    def _save_changes(self, state: State) -> None:
+        for key in ("volume", "muted", "voice"):
+            if getattr(state, key) != getattr(self._last_state, key):
+                self._saved.set(key, getattr(state, key))
+        self._last_state = state
+
+    def _supervise(self) -> int:
+        watchdog_s = self._notifier.watchdog_s
+        parts = (self._player, self._synthesiser, self._output)
+        while True:
+            if any(worker.ended for worker in self._workers.values()):
+                return 1
+            if not self._frontends.alive():
+                log.critical("a network thread has died")
+                return 1
+            if watchdog_s and all(part.healthy() for part in parts):
+                self._notifier.send("WATCHDOG=1")
+            try:
+                number = self._signals.get(timeout=min(CHECK_S, (watchdog_s or 3) / 3))
+            except queue.Empty:
+                continue
+            if number == signal.SIGHUP:
+                self._reload()
+            elif number is not None:
+                log.info("stopping on %s", signal.Signals(number).name)
+                return 0
+
+    def _reload(self) -> None:
+        try:
+            self._player.reload_lexicon()
+        except EdgeTtsError as error:
+            log.error("keeping the old lexicon: %s", error)
+        else:
+            log.info("reloaded the lexicon")
+
+    def _shut_down(self) -> None:
+        """Every wait is bounded: a frozen sound server never lets go of its thread."""
+        self._notifier.send("STOPPING=1")
+        self._frontends.stop_intake()
+        self._stop("player")
+        if line := self._output.line:
+            time.sleep(min(2 * line.latency_s, MAX_FADE_WAIT_S))
+        self._stop("synthesiser", wait_s=0)
+        self._stop("settings")
+        self._frontends.close()
+        self._stop("output")
+        self._stop("voices", wait_s=0)
+
+    def _stop(self, name: str, wait_s: float = STOP_WAIT_S) -> None:
+        if name in self._workers:
+            self._workers[name].stop(wait_s)

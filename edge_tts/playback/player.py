@@ -1,0 +1,254 @@
+"""The thread that owns the scheduler (`run`): commands in; sound, events and state out."""
+
+import dataclasses
+import logging
+import queue
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from edge_tts.audio.chimes import ChimeError
+from edge_tts.audio.output import Output
+from edge_tts.errors import VoiceError
+from edge_tts.playback import commands
+from edge_tts.playback.commands import Command, Say
+from edge_tts.playback.default_voice import DefaultVoice
+from edge_tts.playback.eventlog import EventLog
+from edge_tts.playback.events import Event, Reason, State
+from edge_tts.playback.facade import SpeechStream
+from edge_tts.playback.journal import Journal
+from edge_tts.playback.levels import Levels
+from edge_tts.playback.scheduler import Admitted, Ended, Extended, Scheduler
+from edge_tts.playback.settings import ChimeSettings, QueueSettings
+from edge_tts.playback.stage import Stage, chime_of
+from edge_tts.playback.utterance import Refusal
+from edge_tts.synthesis.bundle import Bundle
+from edge_tts.synthesis.catalogue import LanguageError
+from edge_tts.synthesis.client import ClientStream
+from edge_tts.synthesis.speech import Delivery
+from edge_tts.synthesis.synthesiser import Synthesiser
+from edge_tts.text.reader import MarkupError, check
+
+log = logging.getLogger(__name__)
+
+News = TypeVar("News")
+
+# Few, since a stop waits its turn behind them.
+MAX_WAITING_COMMANDS = 32
+HUNG_S = 20.0
+# While commands keep coming, state is published no more often than this.
+BUSY_STATE_S = 0.1
+
+
+class Player:
+    """An Announcer."""
+
+    def __init__(
+        self,
+        synthesiser: Synthesiser,
+        output: Output,
+        voice: DefaultVoice,
+        levels: Levels,
+        journal: Journal,
+        limits: QueueSettings,
+        chimes: ChimeSettings,
+    ) -> None:
+        self._synthesiser = synthesiser
+        self._voice = voice
+        self._levels = levels
+        self._journal = journal
+        self._chimes = chimes
+        self._scheduler = Scheduler(limits)
+        self._stage = Stage(self._scheduler, synthesiser, output, levels, chimes, self.wake)
+        self._inbox: queue.SimpleQueue[tuple[Command, Refusal | None] | None] = queue.SimpleQueue()
+        self._places = threading.Semaphore(MAX_WAITING_COMMANDS)
+        self._event_listeners: list[Callable[[Event], None]] = [EventLog().write]
+        self._state_listeners: list[Callable[[State], None]] = []
+        self._moved_at = self._state_at = time.monotonic()
+        self._reloaded = False
+        self._closing = False
+        self._scheduler.set_device(output.poll(in_use=False))
+        self._state = self._current_state()
+
+    @property
+    def state(self) -> State:
+        return self._state
+
+    def submit(self, command: Command) -> None:
+        refusal = self._check(command) if isinstance(command, Say) else None
+        self._places.acquire()
+        self._inbox.put((command, refusal))
+
+    def subscribe(
+        self,
+        on_event: Callable[[Event], None] | None = None,
+        on_state: Callable[[State], None] | None = None,
+    ) -> None:
+        if on_event:
+            self._event_listeners.append(on_event)
+        if on_state:
+            self._state_listeners.append(on_state)
+
+    def voices(self) -> list[Bundle]:
+        return self._synthesiser.catalogue.voices()
+
+    def open_stream(
+        self, voice: str | None = None, lang: str | None = None, speaker: str | int | None = None
+    ) -> SpeechStream:
+        bundle = self._synthesiser.catalogue.choose(voice, lang, self._voice.bundle)
+        bundle.speaker_index(speaker)
+        narration = self._synthesiser.narrate(bundle, Delivery(speaker=speaker))
+        return ClientStream(self._synthesiser, narration)
+
+    def reload_lexicon(self) -> None:
+        """Raises EdgeTtsError, and then keeps the one it has."""
+        self._synthesiser.reload_lexicon()
+        self._reloaded = True
+        self.wake()
+
+    def wake(self) -> None:
+        self._inbox.put(None)
+
+    def healthy(self) -> bool:
+        return time.monotonic() - self._moved_at < HUNG_S
+
+    def run(self) -> None:
+        self._scheduler.set_time(time.monotonic())
+        self._scheduler.restore(self._journal.recover())
+        # Commands that have been accepted are journalled before it ends.
+        while not self._closing or not self._inbox.empty():
+            wait_s = self._step()
+            try:
+                item = self._inbox.get(timeout=wait_s)
+            except queue.Empty:
+                item = None
+            self._moved_at = time.monotonic()
+            self._scheduler.set_time(self._moved_at)
+            if item:
+                self._places.release()
+                self._obey(*item)
+        self._stage.silence()
+        self._publish_effects()
+        self._journal.close()
+
+    def stop(self) -> None:
+        """Fades out. What is unfinished gets no final event: it stays in the journal."""
+        self._closing = True
+        self.wake()
+
+    def _check(self, request: Say) -> Refusal | None:
+        """The checks that can take long, made in the caller's thread."""
+        try:
+            if not request.more:
+                check(request.text, request.format)
+            chime_of(request, self._chimes)
+        except MarkupError as error:
+            return Refusal(Reason.INVALID_MARKUP, str(error))
+        except ChimeError as error:
+            return Refusal(Reason.UNKNOWN_CHIME, str(error))
+        return None
+
+    def _obey(self, command: Command, refusal: Refusal | None) -> None:
+        scheduler = self._scheduler
+        match command:
+            case Say():
+                settled = refusal or self._settle(command)
+                if isinstance(settled, Refusal):
+                    scheduler.say(command, settled)
+                else:
+                    scheduler.say(settled)
+            case commands.Reject():
+                scheduler.reject(command)
+            case commands.Stop():
+                scheduler.stop(command.id)
+            case commands.Skip():
+                scheduler.skip()
+            case commands.Pause():
+                scheduler.pause()
+            case commands.Resume():
+                scheduler.resume()
+            case commands.SetVolume():
+                self._levels.set_volume(command.volume)
+            case commands.SetMute():
+                self._levels.muted = command.muted
+            case commands.SetVoice():
+                try:
+                    self._voice.change(self._synthesiser.catalogue.find(command.voice))
+                except VoiceError as error:
+                    scheduler.reject(commands.Reject(None, Reason.UNKNOWN_VOICE, str(error)))
+
+    def _settle(self, request: Say) -> Say | Refusal:
+        """Chooses its voice now, so that a later change of the default leaves it alone."""
+        catalogue = self._synthesiser.catalogue
+        try:
+            bundle = catalogue.choose(request.voice, request.lang, self._voice.bundle)
+        except LanguageError as error:
+            return Refusal(Reason.UNKNOWN_LANGUAGE, str(error))
+        except VoiceError as error:
+            return Refusal(Reason.UNKNOWN_VOICE, str(error))
+        try:
+            bundle.speaker_index(request.speaker)
+        except VoiceError as error:
+            return Refusal(Reason.UNKNOWN_SPEAKER, str(error))
+        if self._levels.quiet_hours_forbid(request):
+            return Refusal(Reason.QUIET_HOURS, "it is quiet hours, when only alarms are spoken")
+        return dataclasses.replace(request, voice=bundle.name)
+
+    def _step(self) -> float:
+        # Sound comes first: a stop is silent before anything is written or published.
+        wait_s = self._stage.step()
+        if error := self._voice.settle():
+            self._scheduler.reject(commands.Reject(None, Reason.VOICE_ERROR, str(error)))
+        if self._reloaded:
+            self._reloaded = False
+            self._voice.preload()
+        self._publish_effects()
+        if self._inbox.empty() or self._moved_at - self._state_at > BUSY_STATE_S:
+            self._state_at = self._moved_at
+            if (state := self._current_state()) != self._state:
+                self._state = state
+                _tell(self._state_listeners, state)
+        return wait_s
+
+    def _publish_effects(self) -> None:
+        scheduler = self._scheduler
+        events = []
+        for effect in scheduler.take_effects():
+            match effect:
+                case Admitted():
+                    self._journal.add(effect.utterance)
+                case Extended():
+                    self._journal.extend(effect.utterance, effect.text, effect.more)
+                case Ended():
+                    self._journal.remove(effect.utterance)
+                    self._stage.forget(effect.utterance)
+                case Event():
+                    events.append(effect)
+        self._journal.set_playing(None if scheduler.holding else scheduler.current)
+        self._journal.tidy()
+        for event in events:
+            _tell(self._event_listeners, event)
+
+    def _current_state(self) -> State:
+        vocoder, vocoder_reason = self._voice.vocoder_status
+        return State(
+            status=self._scheduler.status,
+            queued=len(self._scheduler.waiting),
+            volume=self._levels.volume,
+            muted=self._levels.muted,
+            voice=self._voice.bundle.name,
+            vocoder=vocoder,
+            vocoder_reason=vocoder_reason,
+            first_sound_ms=self._stage.first_sound_ms,
+            rtf=self._stage.rtf,
+            underruns=self._stage.underruns,
+        )
+
+
+def _tell(listeners: list[Callable[[News], None]], news: News) -> None:
+    for listener in listeners:
+        try:
+            listener(news)
+        except Exception:
+            log.exception("a listener failed")
