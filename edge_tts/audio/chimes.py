@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from edge_tts.audio.ring import Samples
+from edge_tts.arrays import Floats
 from edge_tts.errors import EdgeTtsError
 
 SAMPLE_RATE = 22050
@@ -30,7 +30,7 @@ class ChimeError(EdgeTtsError):
 
 @dataclass(frozen=True)
 class Chime:
-    pcm: Samples
+    pcm: Floats
     sample_rate: int
 
 

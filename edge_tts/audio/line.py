@@ -4,7 +4,8 @@ import abc
 
 import numpy as np
 
-from edge_tts.audio.ring import Ring, Samples
+from edge_tts.arrays import Floats
+from edge_tts.audio.ring import Ring
 from edge_tts.errors import EdgeTtsError
 
 # About -70 dBFS: under the noise of a room, yet well above a 16-bit sample's last bit.
@@ -15,7 +16,7 @@ class DeviceError(EdgeTtsError):
     """The sound output cannot be opened."""
 
 
-def faint_noise(frames: int) -> Samples:
+def faint_noise(frames: int) -> Floats:
     noise = np.random.default_rng(0).uniform(-FAINT_NOISE_PEAK, FAINT_NOISE_PEAK, frames)
     return noise.astype(np.float32)
 

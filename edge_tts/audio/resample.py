@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from edge_tts.audio.ring import Samples
+from edge_tts.arrays import Floats
 
-NO_SAMPLES: Samples = np.zeros(0, np.float32)
+NO_SAMPLES: Floats = np.zeros(0, np.float32)
 
 
 class Resampler:
@@ -17,7 +17,7 @@ class Resampler:
         self._source_rate = target_rate
         self._stream: Any = None
 
-    def convert(self, pcm: Samples, sample_rate: int) -> Samples:
+    def convert(self, pcm: Floats, sample_rate: int) -> Floats:
         tail = NO_SAMPLES
         if sample_rate != self._source_rate:
             tail = self.flush()
@@ -30,11 +30,11 @@ class Resampler:
             pcm = self._stream.resample_chunk(np.ascontiguousarray(pcm))
         return np.concatenate((tail, pcm)) if len(tail) else pcm
 
-    def flush(self) -> Samples:
+    def flush(self) -> Floats:
         """The last few milliseconds, which the filter was holding back."""
         stream, self._stream = self._stream, None
         self._source_rate = self._target_rate
         if stream is None:
             return NO_SAMPLES
-        tail: Samples = stream.resample_chunk(NO_SAMPLES, last=True)
+        tail: Floats = stream.resample_chunk(NO_SAMPLES, last=True)
         return tail

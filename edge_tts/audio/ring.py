@@ -4,9 +4,8 @@ There is no lock. Each field is assigned by one side only, and positions only ev
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-Samples = NDArray[np.float32]
+from edge_tts.arrays import Floats
 
 CAPACITY_S = 2.0
 FADE_S = 0.005
@@ -42,7 +41,7 @@ class Ring:
     def unplayed(self) -> int:
         return self.written - max(self.played, self._dropped)
 
-    def write(self, pcm: Samples) -> int:
+    def write(self, pcm: Floats) -> int:
         """Takes as much as fits, and returns how much that was."""
         count = min(len(pcm), self.room)
         start = self.written % len(self._samples)
@@ -57,7 +56,7 @@ class Ring:
         self._dropped = self.written
         self.more_follows = False
 
-    def render(self, block: Samples) -> int:
+    def render(self, block: Floats) -> int:
         """Puts audio at the start of `block`, and returns how many frames. For the callback."""
         # Read in the reverse of the order in which the writer changes utterance (interrupt, set
         # the gain, write), so that one utterance is never played at the gain of another.
@@ -83,7 +82,7 @@ class Ring:
         self.played += count
         return count
 
-    def _fade_out(self, block: Samples, dropped: int) -> int:
+    def _fade_out(self, block: Floats, dropped: int) -> int:
         count = 0
         if self._level:
             count = min(len(self._fade), dropped - self.played)
@@ -94,7 +93,7 @@ class Ring:
         self.played = dropped
         return count
 
-    def _peek(self, block: Samples, count: int) -> Samples:
+    def _peek(self, block: Floats, count: int) -> Floats:
         start = self.played % len(self._samples)
         first = min(count, len(self._samples) - start)
         block[:first] = self._samples[start : start + first]

@@ -8,13 +8,24 @@ from pathlib import Path
 
 import numpy as np
 
+from edge_tts.arrays import Floats
 from edge_tts.audio.line import DeviceError, Line
-from edge_tts.audio.ring import Samples
 
 HEADER = struct.Struct("<4sI4s4sIHHIIHH4sI")
 # A WAV file cannot pass 4 GiB, and many readers stop at 2.
 MAX_DATA_BYTES = 2**31 - 2**20
 MAX_CATCH_UP_S = 0.2
+
+
+def wav_header(sample_rate: int, data_bytes: int) -> bytes:
+    """For mono 16-bit audio."""
+    riff = (b"RIFF", HEADER.size - 8 + data_bytes, b"WAVE")
+    layout = (b"fmt ", 16, 1, 1, sample_rate, sample_rate * 2, 2, 16)
+    return HEADER.pack(*riff, *layout, b"data", data_bytes)
+
+
+def pcm16(samples: Floats) -> bytes:
+    return np.rint(np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes()
 
 
 class FileLine(Line):
@@ -50,10 +61,7 @@ class FileLine(Line):
     def _append(self, data: bytes) -> None:
         os.pwrite(self._file.fileno(), data, HEADER.size + self._data_bytes)
         self._data_bytes += len(data)
-        rate, size = self.ring.sample_rate, self._data_bytes
-        riff = (b"RIFF", HEADER.size - 8 + size, b"WAVE")
-        mono_16_bit = (b"fmt ", 16, 1, 1, rate, rate * 2, 2, 16)
-        os.pwrite(self._file.fileno(), HEADER.pack(*riff, *mono_16_bit, b"data", size), 0)
+        os.pwrite(self._file.fileno(), wav_header(self.ring.sample_rate, self._data_bytes), 0)
 
     def _run(self) -> None:
         block = np.zeros(self.block_frames, np.float32)
@@ -68,7 +76,7 @@ class FileLine(Line):
             due = max(due + len(block) / self.ring.sample_rate, now - MAX_CATCH_UP_S)
             time.sleep(max(0.0, due - now))
 
-    def _play(self, block: Samples) -> None:
+    def _play(self, block: Floats) -> None:
         self.blocks += 1
         gaps_are_heard = self.ring.more_follows and not self.ring.held
         count = self.ring.render(block)
@@ -81,4 +89,4 @@ class FileLine(Line):
             self._path.replace(self._path.with_name(self._path.name + ".old"))
             self._file.close()
             self._open(append=False)
-        self._append(np.rint(block[:count] * 32767).astype("<i2").tobytes())
+        self._append(pcm16(block[:count]))

@@ -9,7 +9,8 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from edge_tts.audio.ring import Ring, Samples
+from edge_tts.arrays import Floats
+from edge_tts.audio.ring import Ring
 from edge_tts.errors import EdgeTtsError
 from edge_tts.synthesis.speech import Piece
 from edge_tts.synthesis.synthesiser import Need
@@ -33,7 +34,7 @@ class Position:
 
 @dataclass(frozen=True)
 class Segment:
-    pcm: Samples
+    pcm: Floats
     sample_rate: int
     starts_sentence: Position | None
     continues: bool
@@ -58,7 +59,7 @@ class LookAhead:
         self._lead_s = 0.0
         self._starved = False
 
-    def add(self, pcm: Samples, sample_rate: int) -> None:
+    def add(self, pcm: Floats, sample_rate: int) -> None:
         """Audio that is not speech; only while no job is writing."""
         with self._lock:
             self._ready += self._cut(pcm, sample_rate, None, continues=False)
@@ -114,7 +115,7 @@ class LookAhead:
         return self._buffered_s + (ring.unplayed / ring.sample_rate if ring else 0.0)
 
     def _cut(
-        self, pcm: Samples, sample_rate: int, mark: Position | None, continues: bool
+        self, pcm: Floats, sample_rate: int, mark: Position | None, continues: bool
     ) -> list[Segment]:
         self._buffered_s += len(pcm) / sample_rate
         step = round(SEGMENT_S * sample_rate)
