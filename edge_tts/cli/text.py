@@ -1,0 +1,94 @@
+"""`edge-ttsd text`: what would be said, a chunk a line."""
+
+import argparse
+import functools
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from edge_tts.config import Config, load_config
+from edge_tts.errors import UsageError
+from edge_tts.text.chunk import Chunk
+from edge_tts.text.files import decode_text, read_text_file
+from edge_tts.text.lexicon import load_lexicon
+from edge_tts.text.locale import Locale
+from edge_tts.text.reader import FORMATS, Reader, ReadOptions, check
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("text", nargs="?", metavar="TEXT", help="default: standard input")
+    source.add_argument("-f", "--file", type=Path, help="read the text from a file")
+    parser.add_argument("--lang", help="such as en_GB or zh; default: the configured voice's")
+    parser.add_argument("--format", choices=FORMATS, default="auto", help="the text's markup")
+    parser.add_argument("--phonemes", action="store_true", help="print phonemes, not words")
+
+
+def _text(options: argparse.Namespace) -> str:
+    if options.text is not None:
+        return str(options.text)
+    if options.file:
+        return read_text_file(options.file)
+    return decode_text(sys.stdin.buffer.read(), "standard input")
+
+
+def _language(asked: str | None, config: Config) -> Locale:
+    if asked is not None:
+        locale = Locale.parse(asked)
+        if locale is None:
+            raise UsageError(f"--lang {asked!r} is not a language code such as en_GB or zh")
+        return locale
+    from edge_tts.synthesis.bundle import installed_bundles
+
+    installed = {bundle.name: bundle.language for bundle in installed_bundles(config.models_dir)}
+    locale = Locale.parse(installed.get(config.voice, config.voice))
+    if locale is None:
+        raise UsageError(f"voice {config.voice} is not installed, so name its language with --lang")
+    return locale
+
+
+def _transcriber(config: Config, default: Locale) -> Callable[[Chunk], str]:
+    """Phonemes as an installed voice of the chunk's language has them, else as espeak-ng does."""
+    from edge_tts.synthesis.bundle import installed_bundles
+    from edge_tts.synthesis.phonemes import Phonemiser
+
+    bundles = sorted(installed_bundles(config.models_dir), key=lambda b: b.name != config.voice)
+
+    @functools.cache
+    def phonemiser(voice: str | None, lang: str | None) -> Phonemiser:
+        locale = Locale.parse(lang or voice or "") or default
+        named = [bundle for bundle in bundles if bundle.name == voice]
+        fitting = [b for b in bundles if locale.covers(Locale.parse(b.language))]
+        for bundle in named or fitting:
+            return Phonemiser(bundle.piper_config)
+        return Phonemiser.for_locale(locale)
+
+    def transcribe(chunk: Chunk) -> str:
+        chosen = phonemiser(chunk.voice, chunk.lang)
+        if unspoken := chosen.encode(chunk.text).unspoken:
+            print(f"edge-ttsd: the voice cannot say {unspoken!r}", file=sys.stderr)
+        return "".join(chosen.phonemes(chunk.text))
+
+    return transcribe
+
+
+def run(options: argparse.Namespace) -> int:
+    config = load_config(options.config)
+    locale = _language(options.lang, config)
+    lexicon = load_lexicon(config.text.lexicon)
+    text = _text(options)
+    check(text, options.format)
+    transcribe = _transcriber(config, locale) if options.phonemes else None
+    reader = Reader(
+        ReadOptions.from_settings(
+            str(locale), config.text, config.chunking, lexicon, options.format
+        )
+    )
+    reader.feed(text)
+    reader.close()
+    for chunk in iter(reader.next_chunk, None):
+        if chunk.text:
+            print(transcribe(chunk) if transcribe else chunk.text)
+    for warning in reader.warnings:
+        print(f"edge-ttsd: {warning}", file=sys.stderr)
+    return 0

@@ -1,0 +1,192 @@
+"""Packs normalised clauses into chunks: a sentence if it fits, else clauses, else words."""
+
+import enum
+import re
+from dataclasses import dataclass
+
+from edge_tts.text.characters import CJK, is_wide, length
+from edge_tts.text.chunk import Boundary, Chunk
+from edge_tts.text.marks import IPA, MAX_PAUSE_S, Break, Style
+
+SHORT_QUOTATION_CHARS = 80
+FIRST_WORD_CUT_CHARS = 70
+"""Where the first chunk has to be cut between words anyway, a short one is heard sooner."""
+
+_QUOTES = (
+    (r'(?<![^\s(:,—])"(?=\S)', '"'),
+    (r"(?<!\S)['‘](?=\w)", r"(?<!\s)['’](?!\w)"),
+    ("“", "”"),
+    ("„", "[“”]"),
+    ("«", "»"),
+    ("「", "」"),
+    ("《", "》"),
+)
+_QUOTATION = re.compile(
+    "|".join(f"{start}.{{0,{SHORT_QUOTATION_CHARS}}}?(?:{end}|$)" for start, end in _QUOTES)
+)
+_SPEAKABLE = re.compile(r"[^\s.,;:!?'\"“”‘’„«»(){}<>\-–—_|^`¡¿·，。！？：；、（）「」『』《》【】]")
+_WORD_GAPS = (
+    re.compile(r"(?<=[,;:–—]) | (?=\()|(?<=\)) "),
+    re.compile(r" (?=(?:and|but|or|so|because|which|that|when|while|if|then|with|from)\b)"),
+    re.compile(rf" (?!A )|(?<=[{CJK}])(?=[{CJK}])"),
+    re.compile(r"(?<=.)"),
+)
+
+
+class Supply(enum.Enum):
+    """What the chunker can expect after the clauses that it holds."""
+
+    MORE = enum.auto()
+    WAITING = enum.auto()
+    ENDED = enum.auto()
+
+
+@dataclass
+class _Clause:
+    text: str
+    boundary: Boundary
+    style: Style
+    pause_s: float | None = None
+    ends_chunk: bool = False
+
+
+class Chunker:
+    def __init__(self, min_chars: int, max_chars: int) -> None:
+        self._min_chars = min_chars
+        self._max_chars = max_chars
+        self._clauses: list[_Clause] = []
+        self._is_first = True
+
+    def add(self, text: str, boundary: Boundary, style: Style) -> None:
+        last = self._clauses[-1] if self._clauses else None
+        if _SPEAKABLE.search(text):
+            if last and last.style != style:
+                last.ends_chunk = True
+            self._clauses.append(_Clause(text, boundary, style))
+        elif last and last.text:
+            last.boundary = max(last.boundary, boundary)
+            last.text += text if len(text) <= 3 and last.text[-1].isalnum() else ""
+
+    def add_break(self, mark: Break, style: Style) -> None:
+        if not self._clauses:
+            if mark.pause_s:
+                self._clauses.append(_Clause("", mark.boundary, style, mark.pause_s, True))
+            return
+        last = self._clauses[-1]
+        last.boundary = max(last.boundary, mark.boundary)
+        last.ends_chunk |= mark.boundary >= Boundary.SENTENCE or mark.pause_s is not None
+        if mark.pause_s is not None:
+            last.pause_s = min((last.pause_s or 0.0) + mark.pause_s, MAX_PAUSE_S)
+        elif mark.boundary is not Boundary.WORD and last.text:
+            last.text = _punctuated(last.text, mark.boundary)
+
+    def pop(self, supply: Supply) -> Chunk | None:
+        if not self._clauses:
+            return None
+        if supply is Supply.ENDED:
+            last = self._clauses[-1]
+            last.boundary, last.ends_chunk = Boundary.SENTENCE, True
+        text, ends = self._joined()
+        can_grow = not self._clauses[len(ends) - 1].ends_chunk
+        quotations = [
+            range(found.start() + 1, found.end() + (found.end() == len(text) and is_open))
+            for found in _QUOTATION.finditer(text)
+            if not (is_open := not re.search(r".[\"'’”“»」》]$", found[0])) or can_grow
+            if length(found[0]) <= self._max_chars
+        ]
+
+        fallback = None
+        for index, end in enumerate(ends):
+            clause, size = self._clauses[index], length(text[:end])
+            if size > self._max_chars:
+                if supply is Supply.MORE and can_grow and index == len(ends) - 1:
+                    return None
+                if fallback is not None and self._is_worth_a_chunk(text, ends, fallback):
+                    return self._take(text, ends, ends[fallback])
+                return self._take(text, ends, self._word_cut(text, end, quotations))
+            if supply is Supply.MORE and clause is self._clauses[-1]:
+                return None  # A break may follow, and belongs to this chunk.
+            if not clause.ends_chunk and any(end in quotation for quotation in quotations):
+                continue
+            if clause.ends_chunk or clause.boundary >= Boundary.SENTENCE:
+                return self._take(text, ends, end)
+            if clause.boundary is Boundary.CLAUSE:
+                if self._is_first and size >= self._min_chars:
+                    return self._take(text, ends, end)
+                fallback = index
+        # The sender is behind: say the clauses that there are.
+        if fallback is not None and (
+            self._is_first or length(text[: ends[fallback]]) >= self._min_chars
+        ):
+            return self._take(text, ends, ends[fallback])
+        return None
+
+    def _joined(self) -> tuple[str, list[int]]:
+        """The text up to the first forced break, and where each of its clauses ends."""
+        text, ends = "", []
+        for clause in self._clauses:
+            is_unspaced = not text or is_wide(text.rstrip("”’」』》")[-1:])
+            is_unspaced |= text.endswith("—") and not text.endswith(" —")
+            text += clause.text if is_unspaced else f" {clause.text}"
+            ends.append(len(text))
+            if clause.ends_chunk:
+                break
+        return text, ends
+
+    def _is_worth_a_chunk(self, text: str, ends: list[int], index: int) -> bool:
+        """A short clause stands alone only if that spares the next one a cut between words."""
+        end = ends[index]
+        return (
+            length(text[:end]) >= self._min_chars
+            or length(text[end : ends[index + 1]].strip()) <= self._max_chars
+        )
+
+    def _word_cut(self, text: str, clause_end: int, quotations: list[range]) -> int:
+        room = self._max_chars
+        if self._is_first:
+            room = min(room, max(FIRST_WORD_CUT_CHARS, 2 * self._min_chars))
+        # Leave the next chunk more than a word or two.
+        room = min(room, max(length(text[:clause_end]) - self._min_chars, room // 2))
+        blocks = [range(found.start() + 1, found.end()) for found in IPA.finditer(text)]
+        for limit, avoided in ((room, quotations + blocks), (self._max_chars, blocks)):
+            end = min(limit, len(text))
+            while length(text[:end]) > limit:
+                end -= max(1, (length(text[:end]) - limit) // 3)
+            for rank, pattern in enumerate(_WORD_GAPS[: 3 if avoided is not blocks else 4]):
+                earliest = end // 2 if rank < 2 else 1
+                gaps = [gap.start() for gap in pattern.finditer(text, earliest, end + 12)]
+                for gap in reversed(gaps):
+                    if gap <= end and not any(gap in span for span in avoided):
+                        return gap
+        return blocks[0].stop  # One word of IPA, longer than a chunk.
+
+    def _take(self, text: str, ends: list[int], end: int) -> Chunk:
+        whole = sum(clause_end <= end for clause_end in ends)
+        if end in ends:
+            last = self._clauses[whole - 1]
+        else:
+            self._clauses[whole].text = text[end : ends[whole]].strip()
+            boundary = Boundary.CLAUSE if text[end - 1] in ",;:" else Boundary.WORD
+            last = _Clause("", boundary, self._clauses[whole].style)
+        del self._clauses[:whole]
+        self._is_first &= not end
+        style = last.style
+        return Chunk(
+            text[:end].strip(),
+            last.boundary,
+            last.pause_s,
+            style.voice,
+            style.lang,
+            style.rate,
+            style.gain,
+        )
+
+
+def _punctuated(text: str, boundary: Boundary) -> str:
+    """`text` with the mark that gives a heading, list item or table cell its intonation."""
+    if boundary >= Boundary.SENTENCE:
+        text = text.rstrip(",，")
+    if re.search(r"[.,;:!?，。！？：；][\"'”’»)]*$", text):
+        return text
+    stop, comma = "。，" if is_wide(text[-1]) else ".,"
+    return text + (comma if boundary is Boundary.CLAUSE else stop)

@@ -1,0 +1,24 @@
+"""Floating-point noise, as templates print it."""
+
+import re
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+_MAX_DIGITS = 40
+
+
+def without_noise(number: str) -> str:
+    """21.299999999999997 as 21.3, and 33.333333333333336 as 33.33. Others stay as they are."""
+    whole, _, fraction = number.partition(".")
+    significant = len((whole + fraction).lstrip("0"))
+    if significant < 8 or len(fraction) < 6 or len(number) > _MAX_DIGITS:
+        return number
+    leading_zeros = max(0, len(fraction) - significant)
+    if run := re.compile("0{4}|9{4}").search(fraction, leading_zeros):
+        places = run.start()
+    elif 16 <= significant <= 17 or re.search(r"(\d)\1{5}", fraction[leading_zeros:]):
+        places = leading_zeros + 2
+    else:
+        return number
+    exact = Context(prec=2 * _MAX_DIGITS, rounding=ROUND_HALF_UP)
+    rounded = exact.quantize(Decimal(number), Decimal(1).scaleb(-places))
+    return f"{exact.normalize(rounded):f}"

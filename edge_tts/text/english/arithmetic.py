@@ -1,0 +1,201 @@
+"""Plain numbers, and the signs between them."""
+
+import re
+
+from edge_tts.text.characters import SUPERSCRIPTS
+from edge_tts.text.english.cues import PLACE_LABEL, counts_something, ends_segment
+from edge_tts.text.english.numbers import (
+    MAX_CARDINAL_DIGITS,
+    NUMBER,
+    cardinal,
+    digits,
+    fraction,
+    number,
+    ordinal,
+    plural,
+)
+from edge_tts.text.locale import Locale
+from edge_tts.text.rules import Match, Rules, follows, precedes, spaced
+from edge_tts.text.tables import any_of
+
+RULES = Rules()
+LAST_RULES = Rules()
+
+_SYMBOLS = {"&": "and", "+": "plus", "=": "equals", "==": "equals", "×": "times", "@": "at"}
+_SYMBOLS |= {"÷": "divided by", "±": "plus or minus", "+/-": "plus or minus", "≈": "about"}
+_SYMBOLS |= {"≤": "at most", "<=": "at most", "≥": "at least", ">=": "at least", "%": "percent"}
+_SYMBOLS |= {"≠": "is not", "!=": "is not", "→": "to", "->": "to", "=>": "to", "§": "section"}
+_SYMBOLS |= {"√": "the square root of", "∞": "infinity", "π": "pi", "−": "minus"}
+_FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789-")
+_AMOUNT_NEXT = r" ?[-−+]?[$€£¥]?\.?\d"
+_AMOUNT_LAST = (
+    r"\d ?(?:[%°]|°[CF]|[ap]\.?m\.?|k?m|k?g|k?W|min|hr?|st|nd|rd|th|[A-Z])?|noon|midnight"
+)
+_QUESTION = r"\b(?:what(?: is|['’]s)|how much is|calculate|solve) [\d\s()+×*/.-]*"
+
+
+def _is_sum(found: Match) -> bool:
+    return (
+        precedes(found, r"[\d\s()+×*x/÷.-]*(?:=|equals\b|is \d+[.!]?$|makes\b)")
+        or follows(found, _QUESTION)
+        or follows(found, r"= [\d\s()+×*/.-]*")
+    )
+
+
+@RULES.add(r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})(?i:st|nd|rd|th)(s?)\b")
+def nth(found: Match, locale: Locale) -> str:
+    return ordinal(int(found[1].replace(",", "")), locale) + found[2]
+
+
+@RULES.add(r"(?:(\d{1,3})[ -])?(\d{1,4})/(\d{1,4})(?:(?:st|nd|rd|th)s?\b)?(?![\d/]|[.:,]\d)")
+def ratio(found: Match, locale: Locale) -> str | None:
+    whole, top, bottom = found[1], int(found[2]), int(found[3])
+    is_step = follows(found, r"\b(?:step|page|question|level|round|item|track|part|lap) ")
+    is_score = follows(found, r"\b(?:rat(?:ed|ing)|scored?|got|it|progress)(?: is| of|:)? ")
+    is_score = is_score or precedes(found, r" (?:stars|correct|points|complete|done)\b")
+    is_fraction = 0 < top < bottom and (bottom <= 10 or bottom in (12, 16, 32, 64) or top == 1)
+    if is_fraction and not (is_step or is_score) and not (bottom == 10 and counts_something(found)):
+        spoken = fraction(top, bottom, locale)
+        return (
+            f"{cardinal(int(whole), locale)} and {re.sub('^one ', 'a ', spoken)}"
+            if whole
+            else spoken
+        )
+    if whole:
+        return None
+    if found[0] in ("24/7", "50/50", "20/20", "9/11"):
+        link = ""
+    elif _is_sum(found):
+        link = "divided by"
+    else:
+        link = "of" if is_step else "out of" if top <= bottom else "over"
+    return spaced(cardinal(top, locale), link, cardinal(bottom, locale))
+
+
+@RULES.add(rf"({NUMBER})[eE]([-+]?)0*(\d{{1,3}})\b")
+def scientific(found: Match, locale: Locale) -> str | None:
+    if not found[2] and "." not in found[1]:
+        return None
+    power = spaced("minus" if found[2] == "-" else "", number(found[3], locale))
+    return f"{number(found[1], locale)} times ten to the power of {power}"
+
+
+@RULES.add(rf"({NUMBER})(k|K|M|B|bn)\b")
+def scaled(found: Match, locale: Locale) -> str | None:
+    is_amount = "." in found[1] or counts_something(found) or found[2] == "bn"
+    if not is_amount or follows(found, PLACE_LABEL + " "):
+        return None
+    scale = {"k": "thousand", "m": "million", "b": "billion"}[found[2][0].lower()]
+    return f"{number(found[1], locale)} {scale}"
+
+
+@RULES.add(rf"({NUMBER})(?: ?[x×*] ?(?=[-(]?\d)|x\b)")
+def product(found: Match, locale: Locale) -> str | None:
+    if found[0] == "0x":
+        return None
+    is_size = precedes(
+        found, r"[\d.]+ ?(?:[x×] ?[\d.]+ ?)?(?:[cm]?m|ft|in|px|feet|inch\w*|pixels|grid)\b"
+    )
+    is_size = is_size or (
+        found[0] == f"{found[1]}x" and precedes(found, r"\d") and not _is_sum(found)
+    )
+    return f"{number(found[1], locale)} {'by' if is_size else 'times'} "
+
+
+@RULES.add(rf"\^(-?\d{{1,4}})|[{SUPERSCRIPTS}]{{1,5}}")
+def power(found: Match, locale: Locale) -> str:
+    exponent = found[1] or found[0].translate(_FROM_SUPERSCRIPT)
+    if exponent in ("2", "3"):
+        return " squared" if exponent == "2" else " cubed"
+    amount = exponent.replace("-", "")
+    return spaced(
+        " to the power of", "minus" * ("-" in exponent), amount and number(amount, locale)
+    )
+
+
+@RULES.add(r"(\d{1,4})['’]s\b|(10{2,3})s\b")
+def plural_number(found: Match, locale: Locale) -> str:
+    if found[2]:
+        return plural(cardinal(int(found[2]), locale).removeprefix("one "))
+    return f"{number(found[1], locale)}'s"
+
+
+@RULES.add(r"--?(?= )|[-–—−]")
+def dash(found: Match, locale: Locale) -> str | None:
+    """A minus, a range or just a dash."""
+    if not precedes(found, _AMOUNT_NEXT + r"| ?(?:noon|midnight)\b"):
+        return None
+    is_spaced_before, is_spaced_after = follows(found, " "), precedes(found, " ")
+    if follows(found, rf"(?:{_AMOUNT_LAST}|\)) ?") and is_spaced_before == is_spaced_after:
+        if _is_sum(found) or (found[0] == "−" and is_spaced_before):
+            return " minus "
+        if is_spaced_before and follows(found, PLACE_LABEL + r"(?<!s) \w+ |\) "):
+            return None
+        return " and " if follows(found, r"\bbetween \S+ ?(?:[ap]m ?)?") else " to "
+    if precedes(found, " ?[a-z]") or (found[0] == "—" and follows(found, r"\S")):
+        return None
+    if is_spaced_after:
+        return "minus" if follows(found, r"\b(?:is|was|of|to|at) ") else None
+    if follows(found, r"[^\W_]"):
+        return (
+            " minus " if precedes(found, r"[\d.]+ ?°") and not follows(found, "mid|sub") else None
+        )
+    return " minus " if not follows(found, r"[(\"“]") else "minus "
+
+
+@RULES.add(r"(?<=\d):(?=\d)")
+def colon(found: Match, locale: Locale) -> str:
+    return " " if follows(found, r":\d+") or precedes(found, r"\d+:") else " to "
+
+
+@RULES.add(r"~ ?|[<>](?!=)|[#*/]")
+def by_context(found: Match, locale: Locale) -> str | None:
+    symbol, is_before_amount = found[0].strip(), precedes(found, _AMOUNT_NEXT)
+    is_after_amount = follows(found, rf"(?:{_AMOUNT_LAST}|\)) ?")
+    is_key = follows(found, r"\b(?:press|dial|hit|by|then|the|or) ")
+    if symbol == "~":
+        return " " if not is_before_amount else " to " if is_after_amount else "about "
+    if symbol in "<>":
+        is_comparison = is_before_amount or (follows(found, r"\w ") and precedes(found, r" \w"))
+        name = "less than" if symbol == "<" else "greater than" if is_after_amount else "more than"
+        verb = "is" if is_after_amount else ""
+        return (
+            f" {verb} {name} " if is_comparison and (is_before_amount or is_after_amount) else " "
+        )
+    if symbol == "#":
+        if is_before_amount:
+            return " " if follows(found, r"\b(?:number|no\.) ") else " number "
+        is_key = is_key or is_after_amount
+        return (
+            (" hash " if locale.region == "GB" else " pound ")
+            if is_key
+            else None
+            if follows(found, r"\w")
+            else " "
+        )
+    if symbol == "*":
+        return " times " if is_after_amount and is_before_amount else "star" if is_key else None
+    if is_after_amount and is_before_amount:
+        is_rating = follows(found, r"\d\.\d") and precedes(found, r"(?:5|10)\b")
+        return " divided by " if _is_sum(found) else " out of " if is_rating else " slash "
+    return " " if follows(found, r"[a-z]{2} ?") and precedes(found, r" ?[a-z]{2}") else None
+
+
+@LAST_RULES.add(any_of(_SYMBOLS))
+def symbol(found: Match, locale: Locale) -> str:
+    return f" {_SYMBOLS[found[0]]}" + ("" if precedes(found, r"[.,;:!?)](?!\d)") else " ")
+
+
+@LAST_RULES.add(r"(?<![^.:] )(?<!\S)(\d\d?)\.(?= \S)")
+def list_number(found: Match, locale: Locale) -> str | None:
+    return None if ends_segment(found) else f"{number(found[1], locale)},"
+
+
+@LAST_RULES.add(NUMBER)
+def plain(found: Match, locale: Locale) -> str:
+    text = found[0]
+    is_serial = (
+        text.isdigit() and 7 <= len(text) <= MAX_CARDINAL_DIGITS and not text.endswith("000")
+    )
+    is_count = counts_something(found) or follows(found, r"\b(?:population|total|count|score)\b\D*")
+    return digits(text) if is_serial and not is_count else number(text, locale)

@@ -1,0 +1,137 @@
+"""Numbers that name a thing and count nothing: phones, PINs, tickets, rooms, versions."""
+
+import re
+
+from edge_tts.text.english.capitals import say_capitals
+from edge_tts.text.english.cues import PLACE_LABEL, counts_something, opens_sentence
+from edge_tts.text.english.numbers import cardinal, digits, number, pairs
+from edge_tts.text.locale import Locale
+from edge_tts.text.rules import Match, Rules, after, before, follows, precedes, spaced
+
+PHONE_RULES = Rules()
+RULES = Rules()
+
+_LINK = r"(?: (?:number|no\.?|num|id|code|is|was|will be|reads|in|with|to|now))*:? ?#?"
+_DIAL = (
+    r"\b(?:call|calling|dial|dialling|dialing|phone|telephone|tel|ring|text|fax|mobile|cell|hotline|"
+    r"helpline|contact|reach)\b\.?(?: (?:us|me|them|from|at|on|to|number|is|back|\w+ (?:at|on|to)))*:? "
+)
+_SECRET = (
+    r"\b(?:codes?|pin|passcode|password|otp|zip|postcode|combination|ending|ends|digits|serial|"
+    r"tracking|confirmation|reference|ref|account|acct|booking|reservation|id|extension|ext|cvv|"
+    rf"invoice|case|policy|card|badge|plate|barcode|token|enter|type)\.?(?: for(?: \w+){{1,3}}(?= is))?{_LINK}"
+)
+_QUEUE = rf"\b(?:order|ticket|serving|customer|parcel|package|error|prescription){_LINK}"
+_STREET = (
+    r"[A-Z]? (?:[NSEW]\.? )?(?:[A-Z0-9]\w+ ){1,3}"
+    r"(?:St|Street|Ave|Avenue|Rd|Road|Dr|Drive|Blvd|Boulevard|Ln|Lane|Way|Ct|Court|Pl|Place|Terrace)\b"
+)
+_END = r"(?![\w%°]|[.:,/]\d)"
+
+
+def grouped_digits(text: str) -> str:
+    groups = ", ".join(digits(group) for group in re.findall(r"\d+", text))
+    return spaced("plus" if text.startswith("+") else "", groups)
+
+
+def code_digits(text: str, locale: Locale) -> str:
+    """B7 and B17 are numbers, B007 and B1234 digits."""
+    is_round = re.fullmatch(r"[1-9]\d?|[1-9]0{2,3}", text)
+    return cardinal(int(text), locale) if is_round else digits(text)
+
+
+@PHONE_RULES.add(
+    r"(?:\+\d{1,3}[ .-]?|1[ .-])?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[ .-]\d{4}(?!\d)"
+    r"|\+\d{1,3}(?:[ .-]?\(\d{1,4}\) ?\d{1,8})?(?:[ .-]?\d{1,8}){1,5}(?!\d|[.,]\d)"
+    r"|(?:\(0\d{2,4}\) ?|0\d{2,4}[ -])\d{2,8}(?:[ -]\d{2,4}){0,2}(?!\d|[.:,]\d)"
+)
+def phone(found: Match, locale: Locale) -> str | None:
+    if sum(map(str.isdigit, found[0])) < 8 or counts_something(found):
+        return None
+    spoken = grouped_digits(found[0])
+    return re.sub("^one, eight zero zero,", "one, eight hundred,", spoken)
+
+
+@PHONE_RULES.add(rf"\d{{2,15}}(?:[ -]\d{{2,6}}){{0,5}}{_END}")
+def dialled_or_secret(found: Match, locale: Locale) -> str | None:
+    text = found[0]
+    if len(text) < 3:
+        return None
+    is_local = re.fullmatch(r"\d{3}-\d{4}", text) and not re.fullmatch(r"\d+0-\d+00", text)
+    is_serial = text.count("-") >= 2 and len(text) > 8 or re.fullmatch(r"\d{5}-\d{4}", text)
+    is_cued = follows(found, _DIAL) or follows(found, _SECRET)
+    is_cued = is_cued or precedes(found, r" is your(?: \w+){0,3} (?:code|pin|otp)\b")
+    is_cued = is_cued or (len(text) >= 3 and follows(found, r"\b(?:dial|call) [\d -]+ or "))
+    is_queued = follows(found, _QUEUE) and len(text) > 3 and "-" not in text
+    is_zip = len(text) == 5 and re.search(r", [A-Z]{2} $", before(found))
+    is_emergency = text == "911" and not follows(found, r"\b(?:is|was|of|porsche) ")
+    if is_serial or is_zip or is_local or is_cued or is_queued or is_emergency:
+        return None if counts_something(found) and len(text) < 9 else grouped_digits(text)
+    return None
+
+
+@PHONE_RULES.add(rf"[1-9]\d{{2,3}}(?:{_END}|(?=[A-Z]\b))")
+def label(found: Match, locale: Locale) -> str | None:
+    is_labelled = follows(
+        found, PLACE_LABEL + r"\.?(?: number| no\.)?:? #?(?:\d+(?:,| and| or| to|[-–]) ?)*"
+    )
+    is_labelled = is_labelled or follows(found, r"\b(?:room|flight)(?: number)? is |\bI-")
+    is_vehicle = follows(found, r"\bthe ") and precedes(found, r" (?:bus|tram|train|service)\b")
+    if (
+        re.match(_STREET, after(found))
+        or is_vehicle
+        or (is_labelled and not counts_something(found))
+    ):
+        return pairs(found[0], locale)
+    return None
+
+
+@RULES.add(r"\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)(?::(\d{2,5}))?")
+def ip_address(found: Match, locale: Locale) -> str:
+    parts = found[0].partition(":")[0].split(".")
+    spoken = " dot ".join(digits(part) if part[2:] else number(part, locale) for part in parts)
+    return spaced(spoken, found[1] and f"port {digits(found[1])}")
+
+
+@RULES.add(r"([vV](?=\d+\.\d))?(\d+(?:\.\d+)+)")
+def version(found: Match, locale: Locale) -> str | None:
+    parts = found[2].split(".")
+    is_named = found[1] or follows(found, r"\b(?:version|firmware|python|release|ios)(?: is)? ")
+    if len(parts) == 2 and not is_named:
+        return None
+    spoken = " point ".join(
+        pairs(part, locale) if part[3:] else number(part, locale) for part in parts
+    )
+    return spaced("version" if found[1] and not follows(found, "version ") else "", spoken)
+
+
+@RULES.add(
+    r"(?=[A-Za-z]{1,40}\d|\d{1,40}[A-Za-z]|[A-Z]{1,5}-\d)"
+    r"(?:[A-Z]{1,5}-(?=\d+(?!\d|\.\d| ?°)))?[A-Za-z\d]+(?:(?<=\d)\.\d+(?!\.\d))?"
+    r"(?:-(?=[A-Z\d]*\d)(?<![A-Z]\d-)(?<![A-Z]\d\d-)[A-Z\d]{3,}\b)*"
+)
+def mixed(found: Match, locale: Locale) -> str | None:
+    """Letters and digits together: 4B, A17, CO2, PM2.5, X7K9."""
+    parts = re.findall(r"[A-Za-z]+|\d+(?:\.\d+)?", found[0])
+    if len(parts) < 2:
+        return None
+    is_secret = follows(found, _SECRET) and len(found[0]) > 3 or len(parts) > 3
+    is_flight = follows(found, r"\bflight(?: number)? |\bairbus ") or found[0].startswith("I-")
+    spoken = []
+    for part in parts:
+        if part.isalpha():
+            is_spelled = len(part) == 1 or (part.isupper() and (len(part) <= 3 or is_secret))
+            is_word = part.isupper() and not is_spelled
+            spoken.append(
+                " ".join(part.upper()) if is_spelled else say_capitals(part) if is_word else part
+            )
+        elif "." in part:
+            spoken.append(number(part, locale))
+        elif is_secret:
+            spoken.append(digits(part))
+        elif is_flight or re.fullmatch(r"\d{3,4}[a-z]", found[0]):
+            spoken.append(pairs(part, locale))
+        else:
+            spoken.append(code_digits(part, locale))
+    # At the start of a sentence only the hyphen tells the letter from the article.
+    return re.sub("^A (?=[a-z])", "A-" if opens_sentence(found) else "A ", " ".join(spoken))

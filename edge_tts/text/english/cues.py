@@ -1,0 +1,72 @@
+"""What the words round a number say about it."""
+
+import re
+
+from edge_tts.text.rules import Match, after, before, follows
+from edge_tts.text.tables import words
+
+MONTHS = re.findall(
+    r"\w+", "January February March April May June July August September October November December"
+)
+FUNCTION_WORDS = words(
+    "a about after again ago all also an and any are around as at away be because been before both "
+    "but by can could did do does down during each every for from had has have he her here his how "
+    "i if in into is it its just last left less let may more must my next no not now of off on once "
+    "only or our out over per please she should since so some than thank thanks that the their then "
+    "there these they this those to today tomorrow tonight under until up us via was we were what "
+    "when where which while who why will with would yes yesterday yet you your"
+)
+PLACE_LABEL = (
+    r"\b(?:rooms?|rm|flights?|bus|buses|routes?|rte|trains?|gates?|platforms?|tracks?|suite|ste|apt|"
+    r"apartment|flat|highway|hwy|interstate|exit|lockers?|bays?|stands?|cabin|ward|lines?|terminal|"
+    r"counters?|windows?|desks?|tables?|seats?|rows?|coach|car|carriage|zones?|halls?|doors?|pump|"
+    r"lanes?|aisles?|levels?|floors?|building|block|sections?|area|belt|carousel|booth|unit|box|"
+    r"channel|pier|dock|concourse|wing|group|tickets?|boeing|airbus)"
+)
+
+_IRREGULAR_PLURALS = words(
+    "people children men women feet teeth mice sheep fish staff percent per million billion "
+    "thousand lux more other new unread"
+)
+_NOT_PLURALS = words(
+    "is was has does as his its this us yes plus minus thus always perhaps series census olympics "
+    "games unless less across express class bus departs leaves arrives goes stops runs opens closes "
+    "starts begins ends needs remains terminates continues expires says seems looks marks brings"
+)
+
+
+def next_word(found: Match) -> str:
+    word = re.match(r" ([A-Za-z]+)", after(found))
+    return word[1] if word else ""
+
+
+def previous_word(found: Match) -> str:
+    word = re.search(r"([\w'’]+) $", before(found))
+    return word[1] if word else ""
+
+
+def counts_something(found: Match) -> bool:
+    """Whether a plural follows, as in "1998 steps"."""
+    word = next_word(found)
+    if word in _IRREGULAR_PLURALS:
+        return True
+    return word.islower() and word.endswith("s") and word not in _NOT_PLURALS
+
+
+def describes_noun(found: Match) -> bool:
+    """Whether the amount is an adjective, as in "a 5 km walk", so that its unit is singular."""
+    word = next_word(found).lower()
+    return follows(found, r"\b(?:an?|another) ") and bool(word) and word not in FUNCTION_WORDS
+
+
+def opens_sentence(found: Match) -> bool:
+    return follows(found, r"(?:^|[.!?:\"“‘(—]|\s')\W*")
+
+
+def ends_segment(found: Match) -> bool:
+    return re.fullmatch(r"[\"'”’)]*", after(found)) is not None
+
+
+def full_stop(found: Match) -> str:
+    """An abbreviation's stop, where it is also the sentence's."""
+    return "." if found[0].endswith(".") and ends_segment(found) else ""

@@ -1,0 +1,126 @@
+"""Clock times and durations."""
+
+import re
+
+from edge_tts.text.english.cues import full_stop
+from edge_tts.text.english.numbers import cardinal, counted, number
+from edge_tts.text.locale import Locale
+from edge_tts.text.rules import Match, Rules, follows, precedes, spaced
+
+RULES = Rules()
+
+_HALF_DAY = r"(?P<half>[AaPp])(?:\. ?[Mm]\b\.?|[Mm]\b)"
+_SPAN_UNITS = {"w": "week", "d": "day", "h": "hour", "m": "minute", "s": "second"}
+_SPAN_PART = r"(\d{1,4}(?:\.\d+)?) ?(w|d|h(?:rs?)?|m(?:ins?)?|s(?:ecs?)?)(?![A-Za-z/²³])"
+_SPAN_BEFORE = (
+    r"\b(?:remaining|left|elapsed|duration|timer|countdown|uptime|runtime|lasts?|lasted|took|takes|"
+    r"length|lap|pace|record|(?:run|cook|travel|wait|lap|finish|total) time|time of|days?,)"
+    r"(?: (?:is|was|of|for|set|to|time|shows|reads|has))*:? "
+)
+_SPAN_AFTER = r" (?:remaining|left|elapsed|long|to go|ago|minutes|mins?|per (?:km|mile))\b"
+
+
+def clock(hour: int, minute: int, locale: Locale, half: str = "") -> str:
+    if hour in (0, 24) and not half:
+        if minute == 0:
+            return "midnight"
+        hour, half = 12, "a"
+    if minute:
+        minutes = spaced("oh" if minute < 10 else "", cardinal(minute, locale))
+    else:
+        minutes = "" if half else "o'clock" if hour <= 12 else "hundred"
+    return spaced(cardinal(hour, locale), minutes, f"{half.upper()} M" if half else "")
+
+
+def with_seconds(time: str, seconds: str | None, locale: Locale) -> str:
+    value = int(seconds or 0)
+    return f"{time} and {counted(value, 'second', locale)}" if value else time
+
+
+def span(parts: list[tuple[str, str]], locale: Locale) -> str:
+    """A duration from its amounts, each with its unit's initial."""
+    spoken = []
+    for amount, unit in [part for part in parts if float(part[0])] or parts[-1:]:
+        amount = re.sub(r"^0+(?=\d)", "", amount)
+        name = _SPAN_UNITS[unit[0].lower()]
+        spoken.append(f"{number(amount, locale)} {name}{'' if amount == '1' else 's'}")
+    return " ".join(spoken)
+
+
+@RULES.add(
+    r"(\d{1,3}):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?(?![\d:]\d|\d| ?[AaPp]\.?[Mm]\b)( min(?:ute)?s?\b)?"
+)
+def stopwatch(found: Match, locale: Locale) -> str | None:
+    first, second, third, minutes = found.groups()
+    is_span = minutes or follows(found, _SPAN_BEFORE) or precedes(found, _SPAN_AFTER)
+    is_span = is_span and not follows(found, r"\b(?:he|she|it|they|we|you|train|bus|the) left ")
+    if third and not follows(found, r"\b(?:at|is|by|since|until|from|to) "):
+        is_span = is_span or first == "0" or follows(found, r"\b(?:in|for|after) ")
+    if not is_span and int(first) <= 24:
+        return None
+    if third:
+        return span([(first, "h"), (second, "m"), (third, "s")], locale)
+    if not is_span:
+        return None
+    units = "hm" if follows(found, r"(?:travel|flight|journey|uptime)\D*") else "ms"
+    return span(list(zip((first, second), units, strict=True)), locale)
+
+
+@RULES.add(rf"(\d\d?)(?:[:.]([0-5]\d)(?::([0-5]\d))?)? ?{_HALF_DAY}")
+def twelve_hour(found: Match, locale: Locale) -> str | None:
+    hour = int(found[1])
+    if hour > 23:
+        return None
+    time = clock(hour % 12 or 12, int(found[2] or 0), locale, found["half"])
+    return with_seconds(time, found[3], locale) + full_stop(found)
+
+
+@RULES.add(
+    r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?(?!\d|:\d)(?P<hours> ?(?:hrs?|h)\b)?"
+)
+def twenty_four_hour(found: Match, locale: Locale) -> str:
+    hour, minute = int(found[1]), int(found[2])
+    is_named = precedes(found, r" (?:o['’]clock|noon|midnight)| ?(?:[-–]|to) ?[\d:]+ ?[ap]\.?m\b")
+    if minute == 0 and hour and is_named:
+        return cardinal(hour, locale)
+    time = clock(hour, minute, locale)
+    hours = "hours" if found["hours"] and time.endswith("hundred") else ""
+    return with_seconds(spaced(time, hours), found[3], locale)
+
+
+@RULES.add(r"([01]\d|2[0-3])([0-5]\d) ?(?:hrs|hours)\b")
+def military(found: Match, locale: Locale) -> str | None:
+    if not follows(found, r"\b(?:at|by|until) "):
+        return None
+    hour, minute = int(found[1]), int(found[2])
+    time = clock(hour, minute, locale) if minute else f"{cardinal(hour, locale)} hundred"
+    return spaced("oh" if 0 < hour < 10 else "", time, "hours")
+
+
+@RULES.add(r"([01]?\d|2[0-3])\.([0-5]\d)(?![\d.]\d|\d)")
+def dotted(found: Match, locale: Locale) -> str | None:
+    """The British "the 18.42 to Leeds"."""
+    is_train = follows(found, r"\bthe ") and precedes(found, r" (?:to|from|service|train)\b")
+    is_time = follows(found, r"\b(?:departs?|leaves?|arrives?|opens?|closes?|starts?) at ")
+    if is_train or (is_time and locale.region == "GB"):
+        return clock(int(found[1]), int(found[2]), locale)
+    return None
+
+
+@RULES.add(rf"{_SPAN_PART}(?:,? ?{_SPAN_PART}){{1,4}}")
+def compound(found: Match, locale: Locale) -> str | None:
+    parts = re.findall(_SPAN_PART, found[0])
+    order = ["wdhms".index(unit[0]) for _, unit in parts]
+    return span(parts, locale) if order == sorted(set(order)) else None
+
+
+@RULES.add(r"(\d\d?)h([0-5]\d)\b")
+def hours_and_minutes(found: Match, locale: Locale) -> str:
+    if follows(found, r"\b(?:at|until) "):
+        return clock(int(found[1]), int(found[2]), locale)
+    return span([(found[1], "h"), (found[2], "m")], locale)
+
+
+@RULES.add(r"P(?:\d{1,4}D)?T(?:\d{1,4}[HMS]){1,3}\b")
+def iso_duration(found: Match, locale: Locale) -> str:
+    return span(re.findall(r"(\d+)([DHMS])", found[0]), locale)

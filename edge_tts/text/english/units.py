@@ -1,0 +1,173 @@
+"""Amounts with units."""
+
+import re
+
+from edge_tts.text.decimals import without_noise
+from edge_tts.text.english.cues import PLACE_LABEL, describes_noun, full_stop, next_word
+from edge_tts.text.english.numbers import NUMBER, cardinal, fraction, is_british, number
+from edge_tts.text.locale import Locale
+from edge_tts.text.rules import Match, Rules, after, follows, precedes, spaced
+from edge_tts.text.tables import any_of, rows, words
+
+RULES = Rules()
+
+NAMES = {
+    symbol: (singular, plural)
+    for symbols, singular, plural in rows(__file__, "units.tsv")
+    for symbol in symbols.split(",")
+}
+_LENGTH = "(?:mm|cm|km|m|in|ft|yd|mi)"
+_SIMPLE = rf"(?:(?:sq|cu)\.? {_LENGTH}|{_LENGTH}\^?[²³23](?!\d)|° ?[CFcf]|{any_of(NAMES)})"
+UNIT = rf"{_SIMPLE}(?![^\W_]|['’]\w)"
+PER = r"(?:(?: ?/ ?| per )(?:100 ?)?" + UNIT + r"|/[a-z]{3,12}\b){0,2}"
+
+_POWERS = {"²": "square", "2": "square", "sq": "square", "³": "cubic", "3": "cubic", "cu": "cubic"}
+_WEATHER = r"\b(?:temp\w*|degrees|highs?|lows?|oven|preheat|bake|heat\w*|thermostat|fever|freezer|fridge|outside|inside|cool\w*|warm\w*|it is|it['’]s|feels like)\b"
+_ELECTRIC = (
+    r"\b(?:current|draw\w*|charg\w+|fuse|breaker|amp\w*|circuit|load|rated|limit|supply|\d ?V)\b"
+)
+_WAITING = r"\b(?:in|for|after|every|wait\w*|delay\w*|eta|timer|takes?|remaining|left|time)\b(?: is| of| by|:)? (?:about |~|[\d.]+ ?[-–] ?)?"
+_COMPASS = {"N": "north", "S": "south", "E": "east", "W": "west"}
+_DOTTED = words(
+    "min mins sec secs hr hrs ft in oz lb lbs mi yd tsp tbsp gal qt pt yr yrs mo wk deg"
+)
+
+
+def unit_name(symbol: str, is_one: bool, locale: Locale) -> str:
+    power = ""
+    if symbol not in NAMES:
+        if symbol.startswith("°"):
+            symbol = f"°{symbol[-1].upper()}"
+        elif symbol[-1] in _POWERS:
+            power, symbol = _POWERS[symbol[-1]], symbol[:-1].rstrip("^")
+        elif " " in symbol:
+            power, symbol = _POWERS[symbol[:2]], symbol.split()[1]
+    name = NAMES.get(symbol, (symbol, symbol))[not is_one]
+    if is_british(locale):
+        name = name.replace("meter", "metre").replace("liter", "litre")
+    return spaced(power, name)
+
+
+def per(text: str, locale: Locale) -> str:
+    """Anything that PER matches: "/kWh", "/100 km", "/day"."""
+    spoken = []
+    for part in re.split(" ?/ ?| per ", text)[1:]:
+        symbol = part.removeprefix("100").strip()
+        is_one = symbol == part
+        spoken += ["per", "" if is_one else "hundred", unit_name(symbol, is_one, locale)]
+    return spaced(*spoken)
+
+
+def _mentions(found: Match, topic: str) -> bool:
+    return follows(found, topic + "[^.!?]*") or precedes(found, ".*" + topic)
+
+
+def _meaning(found: Match) -> str | None:
+    """The symbol meant, or None where it is a word or part of a label: seat 12A, 1 in 5."""
+    symbol, is_joined = found["unit"], not found["gap"]
+    if len(symbol) == 1 and symbol.isalpha():
+        if follows(found, PLACE_LABEL + r"(?: is| number|:)? (?:\w+(?:,| and| or| to) )*"):
+            return None
+        if precedes(found, r"[-.&][A-Za-z]"):
+            return None
+    if symbol == "in":
+        is_inches = is_joined or found["per"] or follows(found, r"\d ?ft\.? ")
+        is_inches = is_inches or precedes(found, r"\.? (?:of|long|wide|tall|deep|thick|high|x)\b")
+        is_rain = _mentions(found, r"\b(?:rain\w*|snow\w*|precipitation)\b") and not next_word(
+            found
+        )
+        return symbol if is_inches or is_rain else None
+    if symbol == "m" and not found["per"]:
+        if precedes(found, r" (?:people|users|views|passengers|visitors|customers)\b"):
+            return "million"
+        is_distance = precedes(
+            found, r",? (?:turn|away|ahead|long|high|tall|deep|wide|take|keep)\b"
+        )
+        is_time = precedes(found, r" (?:ago|late|early|left|remaining|delay)\b")
+        is_short = is_joined and found["amount"].isdigit() and int(found["amount"]) < 100
+        return (
+            "min" if is_time or (is_short and follows(found, _WAITING) and not is_distance) else "m"
+        )
+    if symbol == "A":
+        is_measured = "." in found["amount"] or _mentions(found, _ELECTRIC)
+        return symbol if is_measured or not (is_joined or next_word(found)) else None
+    if symbol == "K":
+        return symbol if not is_joined or re.fullmatch(r"\d{4}", found["amount"]) else None
+    if symbol == "W" and re.match(r"\.? (?:[A-Z][a-z]|\d+[a-z]{2})", after(found)):
+        return None
+    if symbol in ("B", "J", "MP", "st", "d", "y", "t", "v", "pc") and is_joined:
+        is_span = symbol in "dy" and found["amount"] not in ("2", "3")
+        return symbol if is_span or (symbol in "tv" and found["amount"] != "1") else None
+    return None if symbol == "B" and not found["per"] else symbol
+
+
+@RULES.add(rf"({NUMBER})° ?(?:(\d\d?)['′] ?(?:({NUMBER})[\"″] ?)?)?([NSEW])\b")
+def coordinate(found: Match, locale: Locale) -> str:
+    parts = zip(found.groups(), ("degrees", "minutes", "seconds"), strict=False)
+    return spaced(*(f"{number(n, locale)} {unit}" for n, unit in parts if n), _COMPASS[found[4]])
+
+
+@RULES.add(r"(\d)['′’] ?(\d\d?)(?:[\"″”]|'')")
+def height(found: Match, locale: Locale) -> str:
+    feet, inches = found.groups()
+    return spaced(
+        cardinal(int(feet), locale),
+        unit_name("ft", feet == "1", locale),
+        cardinal(int(inches), locale),
+        unit_name("in", inches == "1", locale),
+    )
+
+
+@RULES.add(rf"({NUMBER})([\"″”′])")
+def prime(found: Match, locale: Locale) -> str | None:
+    if found[2] in '"”' and follows(found, r"(?:(?:^|\s)\"|“)[^\"”]*"):
+        return None
+    if found[2] in '"”' and not next_word(found):
+        return None
+    is_one = found[1] == "1" or describes_noun(found)
+    symbol = "ft" if found[2] == "′" else "in"
+    return f"{number(found[1], locale)} {unit_name(symbol, is_one, locale)}"
+
+
+@RULES.add(rf"({NUMBER})( degrees?| deg)? ?([CF])\b(?![-'’]\w)")
+def bare_temperature(found: Match, locale: Locale) -> str | None:
+    if not found[2]:
+        is_measured = "." in found[1] or follows(found, "[-−]") or _mentions(found, _WEATHER)
+        if not is_measured or follows(found, PLACE_LABEL + "(?: is)? "):
+            return None
+    return f"{number(found[1], locale)} {unit_name('°' + found[3], found[1] == '1', locale)}"
+
+
+@RULES.add(rf"(?:(\d{{1,3}})[ -])?([1-9])/([2-8]|16) ?(?P<unit>{UNIT})")
+def fractional(found: Match, locale: Locale) -> str | None:
+    whole, top, bottom = found[1], int(found[2]), int(found[3])
+    if top >= bottom or (found["unit"] in ("in", "A") and not precedes(found, r"\.? (?:of|thick)")):
+        return None
+    part = fraction(top, bottom, locale)
+    if whole:
+        part = f"{cardinal(int(whole), locale)} and {re.sub('^one ', 'a ', part)}"
+    return f"{part} {unit_name(found['unit'], not whole, locale)}"
+
+
+@RULES.add(rf"(?P<amount>{NUMBER})(?P<gap>[ -]?)(?P<unit>{UNIT})(?P<per>{PER})(?P<stop>\.(?= |$))?")
+def measure(found: Match, locale: Locale) -> str | None:
+    symbol = _meaning(found)
+    if symbol is None or (found["gap"] == "-" and found["unit"] in ("in", "A")):
+        return None
+    amount = found["amount"]
+    is_one = without_noise(amount) == "1" or found["gap"] == "-" or describes_noun(found)
+    stop = full_stop(found) if found["unit"] in _DOTTED else found["stop"] or ""
+    name = unit_name(symbol, is_one, locale)
+    return spaced(number(amount, locale), name, per(found["per"], locale)) + stop
+
+
+@RULES.add(rf"(?P<unit>{UNIT})(?P<per>(?:/{UNIT})?)")
+def unit_alone(found: Match, locale: Locale) -> str | None:
+    """A symbol that can be nothing else: "usage in kWh", "five km"."""
+    symbol = found["unit"]
+    is_plain = symbol in ("km", "kg", "mph", "kWh", "kW", "hPa", "Mbps", "tsp", "tbsp", "lbs")
+    is_rate = found["per"] and symbol.islower() and found["per"][1:] in ("h", "s", "m³", "min")
+    if not (is_plain or is_rate or not symbol.isascii()) or symbol == "Ω":
+        return None
+    is_one = follows(found, r"\b(?:per|an?|one|each|every) |/")
+    return spaced(unit_name(symbol, is_one, locale), per(found["per"], locale))

@@ -1,0 +1,158 @@
+"""Counts, money, units, and the signs round them."""
+
+from edge_tts.text.locale import Locale
+from edge_tts.text.mandarin.numbers import NUMBER, number
+from edge_tts.text.rules import Match, Rules, follows, precedes
+from edge_tts.text.tables import any_of, rows
+
+RULES = Rules()
+LAST_RULES = Rules()
+
+MEASURE_WORD = (
+    "(?:[个位名人只条张本件台辆部把杯瓶碗盒包袋箱份双对套块元角毛分秒天周年岁次遍趟倍点米斤克吨升度"
+    "站间家场首颗粒片支根棵朵头匹封节门项笔种类样句段页行步圈口盏扇架艘座栋枚顿餐晚夜下声勺列排组"
+    "批轮局道篇幅串层瓦伏万千亿百成寸尺里亩户滴罐桶盘束卷集格处起例]"
+    "|小时|星期|公[里斤顷]|[厘毫][米升克秒]|平方|立方|摄氏度|美元|欧元|英[镑里寸尺]|港[元币]|日元)"
+)
+_ORDINAL_AFTER = " ?(?:年级|号|楼|月|日(?!元)|路|班|期|级|单元|站台|车|[栋座排组层](?=\\d)|分之|次方|点\\d+(?![\\d分]))"
+_ORDINAL_BEFORE = "(?:第|周|星期|初|[a-z]) ?|第\\d+[-~、到至和]"
+_UNITS = {s: name for symbols, name in rows(__file__, "units.tsv") for s in symbols.split(",")}
+_UNIT = rf"{any_of(_UNITS)}(?![A-Za-z])"
+_CURRENCIES = {"¥": "元", "RMB": "元", "CNY": "元", "$": "美元", "US$": "美元", "USD": "美元"}
+_CURRENCIES |= {
+    "€": "欧元",
+    "EUR": "欧元",
+    "£": "英镑",
+    "GBP": "英镑",
+    "HK$": "港元",
+    "HKD": "港元",
+}
+_CURRENCIES |= {"JPY": "日元", "₩": "韩元"}
+_CURRENCY = any_of(_CURRENCIES)
+_SYMBOLS = {
+    "×": "乘",
+    "÷": "除以",
+    "=": "等于",
+    "≈": "约等于",
+    "±": "正负",
+    "≠": "不等于",
+    "&": "和",
+}
+_SYMBOLS |= {
+    "≥": "大于等于",
+    ">=": "大于等于",
+    "≤": "小于等于",
+    "<=": "小于等于",
+    "→": "到",
+    "->": "到",
+}
+_SYMBOLS |= {"²": "的平方", "³": "的立方", "%": "百分号"}
+_TO = " ?[-~–—] ?"
+_AMOUNT_LAST = (
+    r"(?:\d(?:[%°)]|°[CF]|[a-z]{1,3}|[年月日号点时分度元])?|(?:周|星期)[一二三四五六日天]) ?"
+)
+_AMOUNT_NEXT = r" ?[-−]?[¥$€£]?\d"
+_COLD = rf" ?{NUMBER}(?:(?:{_TO}|到|至)[-−]?{NUMBER})? ?(?:°|度|摄氏度)"
+
+
+def _is_sum(found: Match) -> bool:
+    return precedes(found, r"[\d ()+×*÷/.-]*(?:=|等于|是多少|是几|得几)")
+
+
+def _counts(found: Match) -> bool:
+    if follows(found, _ORDINAL_BEFORE) or precedes(found, _ORDINAL_AFTER):
+        return False
+    if precedes(found, " ?[层排栋座]") and follows(found, "[到在至往于去下上负楼厦车厢区的-]|^"):
+        return False
+    return precedes(found, rf"(?:(?:{_TO}|到|至)\d+)? ?(?:{MEASURE_WORD}|{_UNIT})")
+
+
+@RULES.add(rf"(?:({NUMBER})%?{_TO})?({NUMBER}) ?([%‰])")
+def percentage(found: Match, locale: Locale) -> str:
+    amounts = filter(None, found.groups()[:2])
+    return "到".join(("百分之" if found[3] == "%" else "千分之") + number(n) for n in amounts)
+
+
+@RULES.add(rf"({_CURRENCY}) ?([-−]?)(?:({NUMBER}){_TO}\1?)?({NUMBER})([万亿]*)(?:美?元)?")
+def symbol_first(found: Match, locale: Locale) -> str:
+    currency, sign, low, amount, scale = found.groups()
+    spoken = "负" * bool(sign) + (f"{_price(low)}到" if low else "")
+    return spoken + _price(amount) + scale + _CURRENCIES[currency]
+
+
+@RULES.add(rf"({NUMBER})(?: ?({_CURRENCY})(?![A-Za-z\d])|(?=元))")
+def symbol_last(found: Match, locale: Locale) -> str:
+    return _price(found[1]) + _CURRENCIES.get(found[2], "")
+
+
+def _price(amount: str) -> str:
+    return number(amount.rstrip("0").rstrip(".") if "." in amount else amount, counts=True)
+
+
+@RULES.add(rf"({NUMBER}) ?({_UNIT})(?:/({_UNIT}))?")
+def measure(found: Match, locale: Locale) -> str | None:
+    amount, unit, per = found.groups()
+    is_electric = "." in amount or follows(found, "(?:电流|充电|额定|输出)[^，。]*")
+    if (unit == "A" and not is_electric) or (unit == "H" and precedes(found, "[座口]")):
+        return None
+    return number(amount, counts=True) + _UNITS[unit] + (f"每{_UNITS[per]}" if per else "")
+
+
+@RULES.add(r"(\d{1,4})/(\d{1,4})(?![\d/]|\.\d)")
+def fraction(found: Match, locale: Locale) -> str | None:
+    if _is_sum(found) or int(found[1]) > int(found[2]) or found[0].startswith("0"):
+        return None
+    return f"{number(found[2])}分之{number(found[1])}"
+
+
+@LAST_RULES.add(r"[-−–—~]")
+def dash(found: Match, locale: Locale) -> str | None:
+    is_after_amount = follows(found, _AMOUNT_LAST)
+    is_temperature = precedes(found, _COLD)
+    if is_after_amount and precedes(found, _AMOUNT_NEXT + "| ?(?:周|星期|[上中下]午|晚上|次日)"):
+        is_dated = follows(found, r"[^\d°CF度 ] ?|\d ") and not precedes(found, " ")
+        if not (is_temperature and is_dated and found[0] in "-−"):
+            if _is_sum(found):
+                return "减"
+            return "比" if follows(found, r"(?:比分[为是：]?|以)\d+") else "到"
+    if found[0] == "~":
+        return "约" if precedes(found, _AMOUNT_NEXT) else ""
+    if found[0] == "—" or not precedes(found, r"[¥$€£]?\d"):
+        return None
+    if not is_temperature:
+        return "负"
+    return "" if follows(found, "零下") else "零下"
+
+
+@LAST_RULES.add(r"[+*x/:<>#](?!=)")
+def by_context(found: Match, locale: Locale) -> str | None:
+    symbol, is_before_amount = found[0], precedes(found, _AMOUNT_NEXT)
+    is_between = is_before_amount and follows(found, r"[\d)] ?")
+    if symbol == "+":
+        return "正" if is_before_amount and not follows(found, r"[\d)A-Za-z] ?") else "加"
+    if symbol == "/" and not is_between:
+        return "每" if precedes(found, f"{MEASURE_WORD}|{_UNIT}|[月日时]") else " "
+    if symbol == "/":
+        return "除以" if _is_sum(found) else "，"
+    if symbol == "#":
+        if precedes(found, "号?键|结束"):
+            return "井" if precedes(found, "号") else "井号"
+        return "号" if follows(found, r"\d") else ""
+    if symbol in "<>":
+        return ("小于" if symbol == "<" else "大于") if is_before_amount else " "
+    return ("比" if symbol == ":" else "乘") if is_between else None
+
+
+@LAST_RULES.add(any_of(_SYMBOLS))
+def symbol(found: Match, locale: Locale) -> str:
+    return _SYMBOLS[found[0]]
+
+
+@LAST_RULES.add(_UNIT)
+def unit_alone(found: Match, locale: Locale) -> str | None:
+    return _UNITS[found[0]] if follows(found, "[/每万]") or not found[0].isascii() else None
+
+
+@LAST_RULES.add(NUMBER)
+def plain(found: Match, locale: Locale) -> str:
+    return number(found[0], counts=found[0] == "2" and _counts(found))

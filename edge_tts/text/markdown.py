@@ -1,0 +1,184 @@
+"""Markdown, HTML and inline IPA, read as they arrive.
+
+A Markdown library needs a whole block before it can say what is in it. Speech needs no tree, so
+each mark is decided from a few neighbours, and only a mark that may be unfinished is held back.
+"""
+
+import html
+import re
+from collections.abc import Iterator
+
+from edge_tts.text.characters import clean
+from edge_tts.text.chunk import Boundary
+from edge_tts.text.marks import MAX_IPA_CHARS, Break, Mark, ipa, without_brackets
+from edge_tts.text.tables import words
+
+MAX_MARK_CHARS = 2048
+"""A tag, comment or link target longer than this is read as text."""
+
+_SENTENCE, _PARAGRAPH = Break(Boundary.SENTENCE), Break(Boundary.PARAGRAPH)
+_TAG_BREAKS = {
+    **dict.fromkeys(words("p div h1 h2 h3 h4 h5 h6 hr blockquote section article"), _PARAGRAPH),
+    **dict.fromkeys(words("br li ul ol tr table dt dd pre title caption break"), _SENTENCE),
+    **dict.fromkeys(words("td th"), Break(Boundary.CLAUSE)),
+}
+_INLINE_TAGS = words("a b i u em strong span font small big code sub sup img html body head center")
+
+_LINE_START = re.compile(
+    r"""[ ]*(?:
+        (?P<blank>\n)
+      | (?P<rule>(?:[-*_=|:+][-*_=|:+ ]{2,}|(?:```|~~~)[\w+ ]{0,20})(?:\n|\Z))
+      | (?P<quote>>+(?![ =]*[-\d]))
+      | (?P<heading>\#{1,6}[ ])
+      | (?P<bullet>(?:[-*+–][ ]+|•[ ]*)(?:\[[ xX]\][ ])?|\|)
+      | (?P<number>\d{1,2})[.)][ ]
+      | (?P<text>)
+    )""",
+    re.X,
+)
+_UNFINISHED_LINE_START = re.compile(r"[-*_=|:+ >#–•\[\]xX\d.)`~]*| *(?:```|~~~)[\w+ ]{0,20}")
+_PLAIN_LINE_START = re.compile(r" *(?:(?P<blank>\n)|(?P<text>))")
+
+_INLINE = re.compile(
+    rf"""(?P<newline>\n)
+      | (?P<unseen>\x1b(?:\[[\d;]*[A-Za-z])?|<!--[^<]*?-->|<[!?][A-Za-z][^<>]*>
+            | <(?i:script|style)\b[^<]*</(?i:script|style)>
+            | \]\((?:[^\s()\]]|\([^\s()]*\))*(?:[ ]"[^"\n]*")?\) | !(?=\[) | \\(?=[^\w\s]|_))
+      | \[\[(?P<ipa>[^\[\]]{{1,{MAX_IPA_CHARS}}})\]\]
+      | <(?P<end>/?)(?P<tag>[A-Za-z][\w:-]*)(?P<attributes>\s[^<>=]*=[^<>]*|\s*/?)>
+      | (?P<entity>&(?:amp;)*\#?\w{{1,32}};)
+      | (?P<divider>[|•][|• ]*)
+      | (?P<emphasis>(?:[*_`]|~~|\[(?!\[[^\[\]])|\](?!\())+|[\[\]])
+    """,
+    re.X,
+)
+_UNFINISHED_INLINE = re.compile(
+    rf"""\x1b(?:\[[\d;]*)? | <!--[^<]* | <(?i:script|style)\b[^<]*(?:</?\w*)?
+      | <(?:[/!?A-Za-z][^<>=]{{0,40}}(?:=[^<>]*)?|[!?][^<>]*|[/A-Za-z][\w:-]*\s*/?)?
+      | \]\((?:[^\s()\]]|\([^\s()]*\)?)*(?:[ ](?:"[^"\n]*"?)?)?
+      | \[\[[^\[\]]{{1,{MAX_IPA_CHARS}}}\]? | &(?:amp;)*\#?\w{{0,32}}
+      | [|•][|• ]* | [*_`~\[\]]+ | [!\\]
+    """,
+    re.X,
+)
+_TEXT = re.compile(r"(?:[^\n\x1b<&\[\]*_`~|•!\\]+|<(?=[^/!?A-Za-z])|&(?=[^#\w])|!(?=[^\[]))+")
+_PLAIN_TEXT = re.compile(r"[^\n]+")
+
+
+class Markdown:
+    """With `markup` off, only line ends are read: one is a space, and two end a paragraph."""
+
+    def __init__(self, markup: bool = True) -> None:
+        self._markup = markup
+        self._held = ""
+        self._previous = " "
+        self._line_end = ""
+        self._at_line_start = True
+        self._after_blank = False
+        self._block = ""
+
+    def push(self, piece: str, final: bool) -> Iterator[Mark]:
+        text, position = self._held + clean(piece), 0
+        while position < len(text):
+            limit = min(position + MAX_MARK_CHARS, len(text))
+            may_grow = not final and limit - position < MAX_MARK_CHARS
+            read = self._line_start if self._at_line_start else self._inline
+            step = read(text, position, limit, may_grow)
+            if step is None:
+                break
+            position, marks = step
+            yield from marks
+        self._held = text[position:]
+        if final and self._block:
+            yield _SENTENCE
+
+    def _line_start(
+        self, text: str, start: int, limit: int, may_grow: bool
+    ) -> tuple[int, list[Mark]] | None:
+        if may_grow and _UNFINISHED_LINE_START.fullmatch(text, start, limit):
+            return None
+        found = (_LINE_START if self._markup else _PLAIN_LINE_START).match(text, start, limit)
+        assert found is not None and found.lastgroup is not None
+        kind, end = found.lastgroup, found.end()
+        if kind in ("blank", "rule"):
+            self._after_blank = True
+        if kind in ("blank", "rule", "quote") or (kind == "text" and end == limit):
+            return end, []
+
+        marks: list[Mark] = [_PARAGRAPH] if self._after_blank else []
+        if kind == "number" and not self._starts_list_item(found["number"]):
+            kind, end = "text", found.start("number")
+        if kind != "text":
+            marks += [_SENTENCE, f"{found['number']}. " if kind == "number" else ""]
+            self._block = kind
+        elif marks or self._block == "heading" or not (end > start or text[end].islower()):
+            # Not a wrapped line of the same list item.
+            marks += [_SENTENCE] if self._block else []
+            self._block = ""
+        self._at_line_start = self._after_blank = False
+        self._previous = " "
+        return end, marks
+
+    def _starts_list_item(self, number: str) -> bool:
+        """A hard-wrapped line may start with the number that ends a sentence."""
+        return number == "1" or self._after_blank or bool(self._block) or self._line_end in ":.!?"
+
+    def _inline(
+        self, text: str, start: int, limit: int, may_grow: bool
+    ) -> tuple[int, list[Mark]] | None:
+        marks: list[Mark]
+        if found := (_TEXT if self._markup else _PLAIN_TEXT).match(text, start, limit):
+            end, marks = found.end(), [without_brackets(found[0]).replace("\x1b", " ")]
+        elif may_grow and self._is_unfinished(text, start):
+            return None
+        elif found := _INLINE.match(text, start, limit):
+            end, marks = found.end(), self._marks(found)
+        else:
+            end, marks = start + 1, [text[start]]
+        self._previous = text[end - 1]
+        self._line_end = text[start:end].rstrip()[-1:] or self._line_end
+        return end, marks
+
+    @staticmethod
+    def _is_unfinished(text: str, start: int) -> bool:
+        if text.startswith("<!--", start) and "-->" in text[start + 4 :]:
+            return False
+        return _UNFINISHED_INLINE.fullmatch(text, start) is not None
+
+    def _marks(self, found: re.Match[str]) -> list[Mark]:
+        if found["newline"]:
+            self._at_line_start = True
+            return [" "]
+        if found["ipa"]:
+            return [ipa(found["ipa"])]
+        if found["tag"]:
+            return [self._tag(found)]
+        if found["entity"]:
+            character = html.unescape(re.sub(r"^&(?:amp;)+(?=.)", "&", found[0]))
+            return [without_brackets(clean(character))]
+        if found["divider"]:
+            return [Break(Boundary.CLAUSE)]
+        if found["emphasis"]:
+            return [self._emphasis(found[0], found.string[found.end() : found.end() + 1] or " ")]
+        return []
+
+    def _tag(self, found: re.Match[str]) -> Mark:
+        name = found["tag"].lower()
+        if name in _TAG_BREAKS:
+            return _TAG_BREAKS[name]
+        if name == "sup" and not found["end"] and self._previous.isdigit():
+            return " "
+        if name in _INLINE_TAGS or name == found["tag"] or found["end"] or found["attributes"]:
+            return ""
+        return f" {found['tag']} "  # "Press <Enter>"
+
+    def _emphasis(self, run: str, following: str) -> str:
+        """Marks are dropped, unless they are arithmetic, a key's name or part of a name."""
+        previous = self._previous
+        if previous.isdigit() and following.isdigit():
+            return {"*": "*", "**": "^"}.get(run, " ")
+        if run == "*" and previous == " " and following in " .,\n":
+            return run
+        if previous.isalnum() and following.isalnum():
+            return "_" if run == "_" else "" if set(run) == {"*"} else " "
+        return ""

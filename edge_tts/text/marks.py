@@ -1,0 +1,42 @@
+"""What markup turns into: a stream of text, breaks and changes of style."""
+
+import re
+from dataclasses import dataclass
+
+from edge_tts.text.chunk import Boundary
+
+MAX_IPA_CHARS = 200
+MAX_PAUSE_S = 10.0
+
+IPA = re.compile(r"\[\[[^\[\]]*\]\]")
+"""After markup is read, square brackets occur only like this, round one word of IPA."""
+
+
+@dataclass(frozen=True)
+class Break:
+    boundary: Boundary
+    pause_s: float | None = None
+
+
+@dataclass(frozen=True)
+class Style:
+    """How the text from here on is spoken."""
+
+    voice: str | None = None
+    lang: str | None = None
+    rate: float = 1.0
+    gain: float = 1.0
+
+
+Mark = str | Break | Style
+
+
+def ipa(symbols: str) -> str:
+    """`symbols` as inline IPA, a block a word, so that any space is a safe place to cut."""
+    words = re.sub(r"[\[\]/\u3000-\u303f\uff00-\uffef]", " ", symbols[:MAX_IPA_CHARS]).split()
+    return " ".join(f"[[{word}]]" for word in words)
+
+
+def without_brackets(text: str) -> str:
+    """`text` made unable to pass for inline IPA."""
+    return text.replace("[", "(").replace("]", ")")

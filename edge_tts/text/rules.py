@@ -1,0 +1,95 @@
+"""The engine of every normaliser: one pass from left to right, and the first rule that fits wins.
+
+Rules see the text as it was written, never one another's output.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from edge_tts.text.characters import is_wide
+from edge_tts.text.locale import Locale
+
+CONTEXT_CHARS = 80
+
+Match = re.Match[str]
+Say = Callable[[Match, Locale], str | None]
+"""The words for a match, or None to leave it to later rules."""
+
+_TOKEN = re.compile(
+    r"(?P<ipa>\[\[[^\[\]]*\]\])|[A-Za-zÀ-ÖØ-öø-ɏ]+(?:['’][A-Za-z]+)*|[^\W\d_A-Za-z¹²³]+|\d+|\S"
+)
+
+
+class Rules(list[tuple[re.Pattern[str], Say]]):
+    def add(self, pattern: str) -> Callable[[Say], Say]:
+        def register(say: Say) -> Say:
+            self.append((re.compile(pattern), say))
+            return say
+
+        return register
+
+
+@dataclass(frozen=True)
+class Language:
+    rules: Rules
+    is_abbreviation: Callable[[str, Locale], bool]
+    """Whether a full stop after this word may be something else than a sentence's end."""
+    ends_sentence: Callable[[str, str], bool]
+    """The same for certain, from the text up to the stop and the word after it."""
+    say_as: Callable[[str, str, str, Locale], str]
+    """Rewrites the content of SSML's say-as, given `interpret-as` and `format`."""
+
+
+def chain(*groups: Rules) -> Rules:
+    return Rules(rule for group in groups for rule in group)
+
+
+def before(found: Match) -> str:
+    return found.string[max(0, found.start() - CONTEXT_CHARS) : found.start()]
+
+
+def after(found: Match) -> str:
+    return found.string[found.end() : found.end() + CONTEXT_CHARS]
+
+
+def follows(found: Match, cue: str) -> bool:
+    """Whether the text before the match ends with the pattern `cue`, in any case."""
+    return re.search(f"(?:{cue})$", before(found), re.I) is not None
+
+
+def precedes(found: Match, cue: str) -> bool:
+    """Whether the text after the match starts with the pattern `cue`, in any case."""
+    return re.match(cue, after(found), re.I) is not None
+
+
+def spaced(*parts: str | None) -> str:
+    return " ".join(part for part in parts if part)
+
+
+def _joined(parts: Iterable[str]) -> str:
+    """Joins parts, with a space wherever two words of a spaced script would fuse."""
+    text = ""
+    for part in filter(None, parts):
+        edges = text[-1:] + part[0]
+        fuses = len(edges) == 2 and edges.isalnum() and not any(map(is_wide, edges))
+        text += f" {part}" if fuses else part
+    return " ".join(text.split())
+
+
+def rewrite(rules: Rules, segment: str, context: str, locale: Locale) -> str:
+    """`segment` in words. `context` is the text before it, which rules may look back at."""
+    text = context + segment
+    parts = []
+    copied = position = len(context)
+    while token := _TOKEN.search(text, position):
+        start, position = token.span()
+        if token["ipa"]:
+            continue
+        for pattern, say in rules:
+            found = pattern.match(text, start)
+            if found and (spoken := say(found, locale)) is not None:
+                parts += (text[copied:start], spoken)
+                copied = position = found.end()
+                break
+    return _joined([*parts, text[copied:]])

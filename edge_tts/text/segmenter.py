@@ -1,0 +1,131 @@
+"""Cuts a stream of text into clauses, each of which can be normalised without the next.
+
+Where it cuts depends on the text alone, never on the pieces that it came in: until a mark can
+be decided, it waits.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from edge_tts.text.characters import CJK
+from edge_tts.text.chunk import Boundary
+from edge_tts.text.languages import language_of
+from edge_tts.text.locale import Locale
+
+MAX_SEGMENT_CHARS = 300
+_LOOKAHEAD_CHARS = 24
+
+_CLOSERS = "[\"'”’»)」』）》]{0,4}"
+_MARK = re.compile(
+    rf"(?P<mark>[.!?؟।]{{1,8}}|[,;:،؛])(?P<closers>{_CLOSERS})(?= )"
+    rf"|(?P<wide>[。！？]{{1,8}}|[；、]|(?<!\d)[，：]|[，：](?=\D)|(?<=[^\W\d])—(?=[^\W\d])|(?<=\D )—(?= )"
+    rf"|(?<=[{CJK}])(?:[!?;]|[,.](?=[{CJK}]))){_CLOSERS}"
+)
+_NEXT_WORD = re.compile(r"\W*(\w*)")
+_PLAIN_ENDING = re.compile(
+    rf"(?:(?:^|[ \"“(])(?:(?P<word>[^\W\d_](?:['’-]?[^\W\d_A-Z])+)[.,;:!?]|\d+[!?])"
+    rf"|[{CJK}][，。！？；：]){_CLOSERS}$"
+)
+_BETWEEN_WORDS = re.compile(r".*(?<!\S)[^\W\dA-Z]{2,} (?=[^\W\dA-Z]{2})|.* ")
+_OUTSIDE_TOKENS = re.compile(rf".*[{CJK}](?=[{CJK}])|.+(?=\[\[)")
+
+
+@dataclass(frozen=True)
+class Segment:
+    text: str
+    boundary: Boundary
+
+
+class _Undecided(Exception):
+    """More text must arrive first."""
+
+
+def _boundary_of(mark: str) -> Boundary:
+    if mark.startswith("..") or mark[0] not in ".!?؟।。！？":
+        return Boundary.CLAUSE
+    return Boundary.SENTENCE
+
+
+class Segmenter:
+    def __init__(self, locale: Locale) -> None:
+        self._locale = locale
+        self._language = language_of(locale)
+        self._text = ""
+
+    def push(self, text: str) -> Iterator[Segment]:
+        self._text = re.sub(r"\s+", " ", self._text + text).lstrip()
+        return self._segments(final=False)
+
+    def flush(self) -> Iterator[Segment]:
+        """All that is left, since a break or the end of the text follows."""
+        yield from self._segments(final=True)
+        text, self._text = self._text.strip(), ""
+        if text:
+            last = re.search(rf"([.!?؟।。！？]+|[,;:，；：]){_CLOSERS}$", text)
+            yield Segment(text, _boundary_of(last[1]) if last else Boundary.WORD)
+
+    def likely_segment(self) -> Segment | None:
+        """The waiting text, if it ends in a plain word and a mark.
+
+        Its words stay the same whatever follows, so they can be said while the sender pauses.
+        """
+        found = _PLAIN_ENDING.search(self._text)
+        if found is None or self._language.is_abbreviation(found["word"] or "", self._locale):
+            return None
+        return Segment(self._text, _boundary_of(self._text.rstrip("\"'”’»)」』）》")[-1]))
+
+    def _segments(self, final: bool) -> Iterator[Segment]:
+        while cut := self._next_cut(final):
+            end, boundary = cut
+            segment = Segment(self._text[:end].strip(), boundary)
+            self._text = self._text[end:].lstrip()
+            yield segment
+
+    def _next_cut(self, final: bool) -> tuple[int, Boundary] | None:
+        horizon = MAX_SEGMENT_CHARS + 2 * _LOOKAHEAD_CHARS
+        for found in _MARK.finditer(self._text, 0, horizon):
+            if found.start() >= MAX_SEGMENT_CHARS:
+                break
+            try:
+                boundary = self._boundary_at(found, final)
+            except _Undecided:
+                return None
+            if boundary is not None:
+                return found.end(), boundary
+        if len(self._text) < horizon:
+            return None
+        head = self._text[:MAX_SEGMENT_CHARS]
+        gap = _BETWEEN_WORDS.match(head) or _OUTSIDE_TOKENS.match(head)
+        return gap.end() if gap else len(head), Boundary.WORD
+
+    def _boundary_at(self, found: re.Match[str], final: bool) -> Boundary | None:
+        if found["wide"]:
+            if found.end() == len(self._text) and not final:
+                raise _Undecided
+            return _boundary_of(found["wide"])
+
+        mark, head = found["mark"], self._text[: found.start()]
+        word = head.rpartition(" ")[2].lstrip("\"'“‘(")
+        boundary = _boundary_of(mark)
+        if mark == "," and re.fullmatch(r"\d\d?(?:st|nd|rd|th)?", word):
+            is_date = re.fullmatch(r"\d{4}", self._next_word(found, final))
+            return None if is_date else boundary
+        if boundary is Boundary.SENTENCE and found["closers"]:
+            # "Stop!" she said.
+            return Boundary.CLAUSE if self._next_word(found, final)[:1].islower() else boundary
+        if mark == "." and head.isdigit() and len(head) <= 2:
+            return None  # The number of a list item.
+        if mark == "." and self._language.is_abbreviation(word, self._locale):
+            next_word = self._next_word(found, final)
+            if next_word and not self._language.ends_sentence(head, next_word):
+                return None
+        return boundary
+
+    def _next_word(self, mark: re.Match[str], final: bool) -> str:
+        rest = self._text[mark.end() : mark.end() + _LOOKAHEAD_CHARS]
+        found = _NEXT_WORD.match(rest)
+        assert found is not None
+        if found.end() == len(rest) < _LOOKAHEAD_CHARS and not final:
+            raise _Undecided
+        return found[1]
