@@ -1,5 +1,6 @@
 """The real daemon as a child process, driven over MQTT as a user drives it."""
 
+import collections
 import itertools
 import os
 import signal
@@ -66,7 +67,7 @@ class Daemon:
         }
         self.configure(settings or {})
         self.id: str = self.settings["id"]
-        self._events: list[Json] = []
+        self._events: dict[Any, list[Json]] = collections.defaultdict(list)
         self._events_read = 0
 
     def configure(self, changes: Json) -> None:
@@ -151,8 +152,10 @@ class Daemon:
         topic = self.topic("event")
         fresh = self.client.messages[self._events_read :]
         self._events_read += len(fresh)
-        self._events += [m.json | {"at": m.time} for m in fresh if m.topic == topic]
-        return [event for event in self._events if utterance in (..., event["id"])]
+        for event in (m.json | {"at": m.time} for m in fresh if m.topic == topic):
+            self._events[...].append(event)
+            self._events[event["id"]].append(event)
+        return list(self._events[utterance])
 
     def names(self, utterance: str) -> list[str]:
         """Such as ["queued", "started", "finished"]."""

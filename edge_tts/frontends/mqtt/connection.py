@@ -116,9 +116,7 @@ class Connection:
     def _serve(self, link: Link) -> None:
         if not link.session_present:
             self._redeliveries = Redeliveries()
-        owing = self._outbox.start_over()
-        hold_s = _SUBSCRIBERS_RETURN_S if owing and not link.session_present else 0.0
-        held_until = time.monotonic() + hold_s
+        self._outbox.start_over(hold_s=0.0 if link.session_present else _SUBSCRIBERS_RETURN_S)
         # `online` waits for the SUBACK: whoever sees it can send a command at once.
         subscription: int | None = link.subscribe(self._intake.topics, retained=False)
         while not self._closing.is_set():
@@ -127,10 +125,9 @@ class Connection:
                 if refusal := link.replies.pop(subscription):
                     log.error("the broker refused a subscription (%s): check its ACL", refusal)
                 subscription = None
-            held_s = held_until - time.monotonic()
             if subscription is None:
-                self._send(link, events=held_s <= 0)
-            link.poll(min(held_s, 0.5) if held_s > 0 else 0.5, self._wake)
+                self._send(link)
+            link.poll(0.01 if self._outbox.waiting else 0.5, self._wake)
             with contextlib.suppress(BlockingIOError):
                 os.eventfd_read(self._wake)
 
@@ -145,18 +142,18 @@ class Connection:
                 continue  # We are shutting down. Unacknowledged, it is kept for the next start.
             link.acknowledge(message)
 
-    def _send(self, link: Link, events: bool) -> None:
+    def _send(self, link: Link, hurry: bool = False) -> None:
         while link.replies:
             packet_id, refusal = link.replies.popitem()
             topic = self._outbox.settle(packet_id)
             if refusal and topic:
                 self._complain(f"the broker refused to publish {topic} ({refusal}): check its ACL")
-        self._outbox.send(link, events)
+        self._outbox.send(link, hurry)
 
     def _say_goodbye(self, link: Link) -> None:
         def all_sent() -> bool:
             self._take_messages(link)
-            self._send(link, events=True)
+            self._send(link, hurry=True)
             return self._outbox.empty
 
         deadline = time.monotonic() + _FAREWELL_S

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import deque
 from typing import NamedTuple
 
@@ -12,6 +13,10 @@ log = logging.getLogger(__name__)
 MAX_OWED_BYTES = 4 * 1024 * 1024
 # paho's and mosquitto's own window; more would only wait inside paho, where a new link loses them.
 _IN_FLIGHT = 20
+# The answers to a flood come faster than subscribers read, and a broker keeps about a thousand
+# for each and drops the rest. So after a burst of half that, they go at a steady pace.
+_BURST_S = 0.5
+_EVENT_INTERVAL_S = 0.001
 
 
 class _Letter(NamedTuple):
@@ -31,6 +36,7 @@ class Outbox:
         self._retained: dict[str, str] = {}
         self._stale: dict[str, None] = {}  # A set that keeps its order.
         self._in_flight: dict[int, _Letter] = {}
+        self._next_event_at = 0.0
 
     @property
     def empty(self) -> bool:
@@ -49,19 +55,23 @@ class Outbox:
             self._retained[topic] = payload
             self._stale[topic] = None
 
-    def start_over(self) -> bool:
-        """For a new link: all that is retained or unacknowledged goes again. True if it owes."""
+    def start_over(self, hold_s: float) -> None:
+        """For a new link: what is retained goes again, and after `hold_s` any events it owes."""
         with self._lock:
             unheard = [letter for letter in self._in_flight.values() if not letter.retain]
             self._in_flight.clear()
             self._owed.extendleft(reversed(unheard))
             self._owed_bytes += sum(len(letter.payload) for letter in unheard)
             self._stale = dict.fromkeys(self._retained)
-            return bool(self._owed)
+            self._next_event_at = time.monotonic() + hold_s if self._owed else 0.0
 
-    def send(self, link: Link, events: bool) -> None:
-        """As much as the window allows; without `events`, only what is retained."""
-        while len(self._in_flight) < _IN_FLIGHT and (letter := self._next(events)):
+    @property
+    def waiting(self) -> bool:
+        """Whether there are events that `send` has held back."""
+        return bool(self._owed)
+
+    def send(self, link: Link, hurry: bool = False) -> None:
+        while len(self._in_flight) < _IN_FLIGHT and (letter := self._next(hurry)):
             self._in_flight[link.publish(*letter)] = letter
         if self._dropped and not self._owed:
             log.warning("%d events were dropped: the broker was away or too slow", self._dropped)
@@ -72,12 +82,14 @@ class Outbox:
         letter = self._in_flight.pop(packet_id, None)
         return letter.topic if letter else None
 
-    def _next(self, events: bool) -> _Letter | None:
+    def _next(self, hurry: bool) -> _Letter | None:
         with self._lock:
             for topic in self._stale:
                 del self._stale[topic]
                 return _Letter(topic, self._retained[topic], retain=True)
-            if not (events and self._owed):
+            now = time.monotonic()
+            if not self._owed or (now < self._next_event_at and not hurry):
                 return None
+            self._next_event_at = max(self._next_event_at, now - _BURST_S) + _EVENT_INTERVAL_S
             self._owed_bytes -= len(self._owed[0].payload)
             return self._owed.popleft()

@@ -24,7 +24,7 @@ def first_words(process):
 
 
 def test_the_kiosk_calls_in_two_languages_and_its_alarm_cuts_in(make_daemon, own_broker, tmp_path):
-    for name, language in (("tiny", "en_US"), ("tiny-es", "es_ES")):
+    for name, language in (("tiny", "en_US"), ("tiny-es", "es")):
         add_tiny_voice(tmp_path / "voices", tmp_path, name, language=language)
     daemon = make_daemon(port=own_broker.port, models_dir=tmp_path / "voices").start()
     call = example("kiosk.py", daemon, "call", "A17", "3", "--spanish")

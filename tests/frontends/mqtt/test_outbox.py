@@ -11,9 +11,9 @@ class RecordingLink:
         return len(self.sent)
 
 
-def sent(outbox):
+def sent(outbox, hurry=False):
     link = RecordingLink()
-    outbox.send(link, events=True)
+    outbox.send(link, hurry)
     return link.sent
 
 
@@ -27,8 +27,9 @@ def test_a_new_link_gets_the_newest_state_and_the_unacknowledged_events_in_order
     outbox.settle(1)
     outbox.settle(2)
     outbox.add("event", "later")
-    assert outbox.start_over()
-    assert sent(outbox) == ["speaking", "started", "finished", "later"]
+    outbox.start_over(hold_s=600)
+    assert sent(outbox) == ["speaking"]
+    assert sent(outbox, hurry=True) == ["started", "finished", "later"]
 
 
 def test_past_its_limit_the_oldest_events_go_and_the_log_says_so(monkeypatch, caplog):
