@@ -35,6 +35,7 @@ IDLE_S = 60.0
 STALL_S = 10.0
 #: A request may last this long, and twice as long as its audio besides.
 REQUEST_S = 300.0
+_LINGER_S = 2.0
 _SAMPLES_PER_CHUNK = 4096
 # Small, so that synthesis pauses soon after a client stops reading.
 _SEND_BUFFER_BYTES = 64 * 1024
@@ -93,14 +94,29 @@ class _Client:
 
     def hang_up(self, error: Exception | None = None) -> None:
         """From any thread; both of its own then end."""
+        if error:
+            self._tell(error)
+        self._shut(socket.SHUT_RDWR)
+
+    def _tell(self, error: Exception) -> None:
+        log.warning("wyoming: %r", str(error))
         with contextlib.suppress(OSError):
-            if error:
-                log.warning("wyoming: %s", ascii(str(error))[1:-1])
-                self._send(Error(str(error)))
+            self._send(Error(str(error)))
+
+    def _shut(self, how: int) -> None:
         with contextlib.suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)
+            self._socket.shutdown(how)
         if self._stream:
             self._stream.cancel()
+
+    def _linger(self) -> None:
+        """To close while the client is still writing would reset it before it reads our error."""
+        self._shut(socket.SHUT_WR)
+        deadline = time.monotonic() + _LINGER_S
+        self._socket.settimeout(_LINGER_S)
+        with contextlib.suppress(OSError):
+            while self._socket.recv(65536) and time.monotonic() < deadline:
+                time.sleep(0.001)
 
     def _run(self) -> None:
         with self._socket:
@@ -112,7 +128,8 @@ class _Client:
                     self._handle(*self._read_event())
                     time.sleep(0.001)  # A chattering client must not keep the GIL from the speaker.
             except (EdgeTtsError, Refusal) as error:
-                self.hang_up(error)
+                self._tell(error)
+                self._linger()
             except (OSError, EOFError):
                 pass
             finally:

@@ -7,6 +7,7 @@ import os
 import shutil
 import socket
 import subprocess
+import tempfile
 import threading
 import time
 from pathlib import Path
@@ -121,18 +122,20 @@ class EmbeddedBroker:
         if program is None:
             raise EdgeTtsError("mqtt.embedded needs mosquitto: sudo apt install mosquitto")
         # Files in memory, so that a full or read-only disk does not keep the broker from starting.
+        folder = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
         with (
-            open(os.memfd_create("mosquitto.conf"), "w") as settings,
-            open(os.memfd_create("mosquitto.log"), "r+", errors="replace") as errors,
+            tempfile.NamedTemporaryFile(
+                "w", prefix="edge-tts-", suffix=".conf", dir=folder
+            ) as settings,
+            tempfile.TemporaryFile("w+", errors="replace", dir=folder) as errors,
         ):
             settings.write(_SETTINGS.format(port=self.port, host=HOST))
             settings.flush()
             child = subprocess.Popen(
-                ["/bin/sh", "-c", _TIED_TO_STDIN, program, f"/proc/self/fd/{settings.fileno()}"],
+                ["/bin/sh", "-c", _TIED_TO_STDIN, program, settings.name],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
-                pass_fds=[settings.fileno()],
                 start_new_session=True,  # Ctrl-C must not end it before `offline` is published.
             )
             deadline = time.monotonic() + _START_TIMEOUT_S

@@ -2,11 +2,14 @@
 
 import contextlib
 import difflib
+import re
 import secrets
 from collections.abc import Callable
 from typing import Any
 
+from edge_tts.frontends.mqtt.intake import Urgency, UrgencyCheck
 from edge_tts.frontends.payloads import (
+    MAX_PAYLOAD_BYTES,
     Number,
     Refusal,
     as_boolean,
@@ -42,6 +45,7 @@ from edge_tts.text.reader import FORMATS
 PRIORITIES = {priority.name.lower(): priority for priority in Priority}
 _MAX_TTL_S = 10**9
 _MAX_WARNINGS = 10
+_ALARM = re.compile(rb'"priority"\s{0,9}:\s{0,9}"(?i:alarm)"')
 
 
 def made_up_id() -> str:
@@ -165,6 +169,17 @@ COMMANDS: dict[str, Callable[[bytes], Command]] = {
 }
 
 
-def stops_all(payload: bytes) -> bool:
-    """Cheap, since the network thread asks; a stop that it misses still acts in its turn."""
-    return not is_object(payload) or (len(payload) < 100 and COMMANDS["stop"](payload) == Stop())
+def _stop_urgency(payload: bytes) -> Urgency | None:
+    stops_all = not is_object(payload) or (
+        len(payload) < 100 and COMMANDS["stop"](payload) == Stop()
+    )
+    return Urgency.STOP_ALL if stops_all else None
+
+
+def _say_urgency(payload: bytes) -> Urgency | None:
+    is_alarm = is_object(payload) and _ALARM.search(payload, 0, MAX_PAYLOAD_BYTES)
+    return Urgency.ALARM if is_alarm else None
+
+
+# Cheap, since the network thread asks. What they miss still acts in its turn.
+URGENCY: dict[str, UrgencyCheck] = {"stop": _stop_urgency, "say": _say_urgency}

@@ -1,9 +1,10 @@
 """Turns messages into commands on a thread of its own, in the order in which they came.
 
 Reading a message is far cheaper than acting on it. So in a flood this thread holds back while
-the network thread reads ahead, and a `stop` that is found there acts at once.
+the network thread reads ahead, and a `stop` or an alarm that is found there acts at once.
 """
 
+import enum
 import logging
 import threading
 import time
@@ -20,7 +21,7 @@ Decoder = Callable[[Message], Command | None]
 
 MAX_BACKLOG_MESSAGES = 20_000
 MAX_BACKLOG_BYTES = 8 * 1024 * 1024
-# Behind less than this, a stop simply takes its turn.
+# Behind less than this, a stop or an alarm simply takes its turn.
 _SHORT_BACKLOG_MESSAGES = 128
 _SHORT_BACKLOG_BYTES = 256 * 1024
 # After a run of commands, the pause lets the reader and the player catch up.
@@ -29,16 +30,24 @@ _PAUSE_S = 0.005
 _PAUSE_WHILE_READING_S = 0.04
 
 
+class Urgency(enum.Enum):
+    STOP_ALL = enum.auto()
+    ALARM = enum.auto()
+
+
+UrgencyCheck = Callable[[bytes], Urgency | None]
+
+
 class Intake:
     def __init__(self, submit: Callable[[Command], None]) -> None:
         self._submit = submit
         self._decoders: dict[str, Decoder] = {}
-        self._stop_checks: dict[str, Callable[[bytes], bool]] = {}
+        self._urgency_checks: dict[str, UrgencyCheck] = {}
         self._changed = threading.Condition()
         self._backlog: deque[Message] = deque()
         self._backlog_bytes = 0
         self._received = 0
-        self._before_stop = 0  # How many of the backlog, the stop included, lead up to the last.
+        self._urgent = 0  # How many of the backlog lead up to its last stop or alarm.
         self._overtaken = 0  # How many of the backlog a stop has overtaken.
         self._silence_now = False
         self._closed = False
@@ -48,31 +57,32 @@ class Intake:
     def topics(self) -> list[str]:
         return list(self._decoders)
 
-    def route(
-        self, topic: str, decode: Decoder, stops_all: Callable[[bytes], bool] | None = None
-    ) -> None:
-        """Before the start. `decode` runs on this thread, `stops_all` on the network's."""
+    def route(self, topic: str, decode: Decoder, urgency: UrgencyCheck | None = None) -> None:
+        """Before the start. `decode` runs on this thread, `urgency` on the network's."""
         self._decoders[topic] = decode
-        if stops_all:
-            self._stop_checks[topic] = stops_all
+        if urgency:
+            self._urgency_checks[topic] = urgency
 
     def put(self, message: Message) -> bool:
         """Waits only while the backlog is full. False once it is closed."""
-        check = self._stop_checks.get(message.topic)
-        is_stop = check is not None and check(message.payload)
+        check = self._urgency_checks.get(message.topic)
+        urgency = check(message.payload) if check else None
         with self._changed:
             while self._full() and not self._closed:
                 self._changed.wait()
             if self._closed:
                 return False
-            self._backlog.append(message)
+            if urgency is Urgency.ALARM and self._long():
+                self._backlog.insert(self._urgent, message)
+                self._urgent += 1
+            else:
+                self._backlog.append(message)
+                self._urgent = len(self._backlog) if urgency else self._urgent
             self._backlog_bytes += len(message.payload)
             self._received += 1
-            if is_stop:
-                if self._long():
-                    self._overtaken, self._silence_now = len(self._backlog), True
-                self._before_stop = len(self._backlog)
-            if is_stop or len(self._backlog) == 1 or self._full():
+            if urgency is Urgency.STOP_ALL and self._long():
+                self._overtaken, self._silence_now = len(self._backlog), True
+            if urgency or len(self._backlog) == 1 or self._full():
                 self._changed.notify_all()
         return True
 
@@ -96,7 +106,7 @@ class Intake:
         )
 
     def _hurried(self) -> bool:
-        return bool(self._before_stop) or self._closed or self._full()
+        return bool(self._urgent) or self._closed or self._full()
 
     def _run(self) -> None:
         run, run_started = 0, time.monotonic()
@@ -116,7 +126,7 @@ class Intake:
                 silence, overtaken = self._silence_now, self._overtaken > 0
                 self._silence_now = False
                 self._overtaken = max(self._overtaken - 1, 0)
-                self._before_stop = max(self._before_stop - 1, 0)
+                self._urgent = max(self._urgent - 1, 0)
             if silence:
                 self._submit(Stop())
             self._handle(message, overtaken)

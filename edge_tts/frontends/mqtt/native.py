@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from edge_tts.config import EVERYONE, Config
-from edge_tts.frontends.mqtt.commands import COMMANDS, stops_all
+from edge_tts.frontends.mqtt.commands import COMMANDS, URGENCY
 from edge_tts.frontends.mqtt.connection import Connection
 from edge_tts.frontends.mqtt.intake import Intake
 from edge_tts.frontends.mqtt.link import Message
@@ -46,7 +46,7 @@ class NativeTopics:
                 intake.route(
                     topic_of(config, leaf, address),
                     functools.partial(self._decode, read),
-                    stops_all if leaf == "stop" else None,
+                    URGENCY.get(leaf),
                 )
         announcer.subscribe(self._on_event, self._on_state)
 

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -23,9 +24,11 @@ def first_words(process):
     return [line.split()[0] for line in printed.splitlines()]
 
 
-def test_the_kiosk_calls_in_two_languages_and_its_alarm_cuts_in(make_daemon, own_broker, tmp_path):
-    for name, language in (("tiny", "en_US"), ("tiny-es", "es")):
-        add_tiny_voice(tmp_path / "voices", tmp_path, name, language=language)
+def test_the_kiosk_calls_in_two_languages_and_its_alarm_cuts_in(
+    make_daemon, own_broker, tmp_path, tiny_models_dir
+):
+    shutil.copytree(tiny_models_dir, tmp_path / "voices")
+    add_tiny_voice(tmp_path / "voices", tmp_path, "tiny-es", "fp32", language="es")
     daemon = make_daemon(port=own_broker.port, models_dir=tmp_path / "voices").start()
     call = example("kiosk.py", daemon, "call", "A17", "3", "--spanish")
     assert first_words(call) == ["queued", "started", "finished"]

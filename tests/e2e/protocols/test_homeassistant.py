@@ -42,6 +42,7 @@ def home_assistant(folder, port):
     python = os.environ.get("HOMEASSISTANT_PYTHON")
     assert python, "set HOMEASSISTANT_PYTHON, as docs/home-assistant.md shows"
     folder.mkdir(exist_ok=True)
+    (folder / "configuration.yaml").touch()
     shutil.copy(HERE.parents[2] / "examples/home-automations.yaml", folder / "automations.yaml")
     line = [python, "-I", HERE / "homeassistant_host.py", folder, str(port)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

@@ -136,6 +136,12 @@ def test_a_bad_request_gets_an_error_and_is_hung_up_on(daemon, sent, cause):
         assert read_event(replies) is None
 
 
+def test_an_error_reaches_a_client_that_is_still_streaming_text(daemon):
+    pieces = [SynthesizeChunk("word ")] * 2000
+    events = converse(daemon, SynthesizeStart(SynthesizeVoice("nobody")), *pieces, "error")
+    assert outline(events) == ["error"]
+
+
 def test_stalled_clients_hold_up_neither_an_alarm_nor_each_other(daemon):
     request = json.dumps(Synthesize(LONG).event().to_dict()).encode() + b"\n"
     underruns = daemon.state["underruns"]

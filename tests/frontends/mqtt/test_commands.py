@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge_tts.frontends.mqtt.commands import COMMANDS, SAY_FIELDS, say, stops_all
+from edge_tts.frontends.mqtt.commands import COMMANDS, SAY_FIELDS, URGENCY, say
 from edge_tts.frontends.payloads import MAX_PAYLOAD_BYTES
 from edge_tts.playback.commands import Priority, Reject, Say, SetMute, SetVoice, SetVolume, Stop
 from edge_tts.playback.events import Reason
@@ -141,7 +141,7 @@ def test_unknown_fields_are_named_but_only_so_many():
 @pytest.mark.parametrize("payload", [b"", b"{}", b" { }\n", b"PRESS", b"\xff", b'{"id": null}'])
 def test_a_stop_for_everything(payload):
     assert COMMANDS["stop"](payload) == Stop()
-    assert stops_all(payload)
+    assert URGENCY["stop"](payload)
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,7 @@ def test_other_commands(leaf, payload, command):
 def test_a_bad_command_is_rejected_under_no_id(leaf, payload):
     command = COMMANDS[leaf](payload)
     assert isinstance(command, Reject) and command.id is None
-    assert leaf != "stop" or not stops_all(payload)
+    assert leaf != "stop" or not URGENCY["stop"](payload)
 
 
 JSON_VALUES = st.recursive(

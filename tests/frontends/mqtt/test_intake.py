@@ -1,7 +1,7 @@
 import threading
 
 from edge_tts.frontends.mqtt import intake as intake_module
-from edge_tts.frontends.mqtt.commands import COMMANDS, stops_all
+from edge_tts.frontends.mqtt.commands import COMMANDS, URGENCY
 from edge_tts.frontends.mqtt.connection import Redeliveries
 from edge_tts.frontends.mqtt.intake import Intake
 from edge_tts.frontends.mqtt.link import Message
@@ -13,9 +13,7 @@ def make_intake():
     commands = []
     intake = Intake(commands.append)
     for leaf, read in COMMANDS.items():
-        intake.route(
-            leaf, lambda m, read=read: read(m.payload), stops_all if leaf == "stop" else None
-        )
+        intake.route(leaf, lambda m, read=read: read(m.payload), URGENCY.get(leaf))
     return intake, commands
 
 
@@ -45,6 +43,22 @@ def test_a_stop_overtakes_a_flood_but_loses_no_setting_and_spares_what_follows()
     assert [(type(c), c.id, c.reason) for c in overtaken] == [
         (Reject, str(n), Reason.STOPPED) for n in range(1000)
     ]
+
+
+def alarm(name):
+    return Message("say", b'{"id": "%s", "text": "Fire", "priority": "ALARM"}' % name)
+
+
+def test_alarms_overtake_a_flood_but_not_each_other():
+    commands = worked_through([*says(100), alarm(b"a"), *says(900), alarm(b"b"), alarm(b"c")])
+    assert [command.id for command in commands[100:104]] == ["a", "b", "c", "0"]
+    assert len(commands) == 1003
+
+
+def test_an_alarm_does_not_overtake_the_stop_before_it():
+    commands = worked_through([*says(500), Message("stop", b""), *says(500), alarm(b"a")])
+    assert commands[501] == Stop()
+    assert isinstance(commands[502], Say) and commands[502].id == "a"
 
 
 def test_a_stop_for_one_id_overtakes_nothing():
