@@ -11,11 +11,12 @@ import logging
 import time
 import types
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 from edge_tts.playback.commands import Priority, Say
+from edge_tts.playback.scheduler import Admitted, Effect, Ended, Extended
 from edge_tts.playback.utterance import Utterance
 
 log = logging.getLogger(__name__)
@@ -77,35 +78,30 @@ class Journal:
         self._rewrite()
         return list(self._live.values())
 
-    def add(self, utterance: Utterance) -> None:
-        self._live[utterance.id] = utterance
-        self._append(_say_record(utterance))
+    def record(self, effects: Sequence[Effect], playing: Utterance | None) -> None:
+        """`playing` is the utterance that a crash from now on counts against."""
+        for effect in effects:
+            match effect:
+                case Admitted(utterance):
+                    self._live[utterance.id] = utterance
+                    self._append(_say_record(utterance))
+                case Extended(utterance, text, more):
+                    self._append({"piece": utterance.id, "text": text, "more": more})
+                case Ended(utterance):
+                    del self._live[utterance.id]
+                    self._append({"end": utterance.id})
+        if playing is not self._playing:
+            self._playing = playing
+            self._append({"playing": playing.id if playing else None})
 
-    def extend(self, utterance: Utterance, text: str, more: bool) -> None:
-        self._append({"piece": utterance.id, "text": text, "more": more})
-
-    def remove(self, utterance: Utterance) -> None:
-        del self._live[utterance.id]
-        self._append({"end": utterance.id})
-
-    def set_playing(self, utterance: Utterance | None) -> None:
-        """Names the utterance that a crash from now on counts against."""
-        if utterance is not self._playing:
-            self._playing = utterance
-            self._append({"playing": utterance.id if utterance else None})
-
-    def tidy(self) -> None:
-        """Keeps the file small, and retries after a failure. Call it with no change unrecorded."""
         if self._failed_at is not None:
-            if self._live and time.monotonic() - self._failed_at > RETRY_S:
+            if effects and time.monotonic() - self._failed_at > RETRY_S:
                 self._rewrite()
         elif self._size > (self._rewrite_at_size if self._live else SLACK_BYTES):
             self._rewrite()
 
     def close(self) -> None:
-        self.set_playing(None)
-        if self._file:
-            self._file.close()
+        self._drop_file()
 
     def _replay(self, header: Any, lines: list[bytes]) -> None:
         if not isinstance(header, dict) or header.get("version") != FORMAT_VERSION:

@@ -19,7 +19,7 @@ from edge_tts.playback.events import Event, Reason, State
 from edge_tts.playback.facade import SpeechStream
 from edge_tts.playback.journal import Journal
 from edge_tts.playback.levels import Levels
-from edge_tts.playback.scheduler import Admitted, Ended, Extended, Scheduler
+from edge_tts.playback.scheduler import Ended, Scheduler
 from edge_tts.playback.settings import ChimeSettings, QueueSettings
 from edge_tts.playback.stage import Stage, chime_of
 from edge_tts.playback.utterance import Refusal
@@ -130,6 +130,7 @@ class Player:
                 self._obey(*item)
         self._stage.silence()
         self._publish_effects()
+        self._journal.record([], playing=None)
         self._journal.close()
 
     def stop(self) -> None:
@@ -213,22 +214,14 @@ class Player:
 
     def _publish_effects(self) -> None:
         scheduler = self._scheduler
-        events = []
-        for effect in scheduler.take_effects():
-            match effect:
-                case Admitted():
-                    self._journal.add(effect.utterance)
-                case Extended():
-                    self._journal.extend(effect.utterance, effect.text, effect.more)
-                case Ended():
-                    self._journal.remove(effect.utterance)
-                    self._stage.forget(effect.utterance)
-                case Event():
-                    events.append(effect)
-        self._journal.set_playing(None if scheduler.holding else scheduler.current)
-        self._journal.tidy()
-        for event in events:
-            _tell(self._event_listeners, event)
+        effects = scheduler.take_effects()
+        # A sender that has heard `queued` can count on the journal.
+        self._journal.record(effects, None if scheduler.holding else scheduler.current)
+        for effect in effects:
+            if isinstance(effect, Ended):
+                self._stage.forget(effect.utterance)
+            elif isinstance(effect, Event):
+                _tell(self._event_listeners, effect)
 
     def _current_state(self) -> State:
         vocoder, vocoder_reason = self._voice.vocoder_status

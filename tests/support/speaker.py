@@ -70,14 +70,14 @@ class Speaker:
             "PULSE_SERVER": f"unix:{self.folder}/socket",
             "ALSA_CONFIG_PATH": str(self.folder / "alsa.conf"),
         }
-        self.set_devices("default")
+        self.set_devices()
         self._server: subprocess.Popen[bytes] | None = None
         self._recorder: subprocess.Popen[bytes] | None = None
         self._blocks: list[tuple[float, bytes]] = []
 
     def set_devices(self, *names: str) -> None:
-        """The devices that ALSA lists, in this order. They all lead to the one recording."""
-        lines = [f"pcm.{name} {{ type pulse }}\n" for name in names]
+        """The devices that ALSA lists beside `default`. They all lead to the one recording."""
+        lines = [f"pcm.{name} {{ type pulse }}\n" for name in (*names, "default")]
         (self.folder / "alsa.conf").write_text("".join(lines))
 
     def plug_in(self) -> "Speaker":

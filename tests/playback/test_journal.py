@@ -1,0 +1,85 @@
+import json
+
+import pytest
+
+from edge_tts.playback import journal as journal_module
+from edge_tts.playback.commands import Priority, Say
+from edge_tts.playback.journal import Journal
+from edge_tts.playback.scheduler import Admitted, Ended
+from edge_tts.playback.utterance import Utterance
+
+FULL = Say(
+    "b", "Zoë\n\ud800", "plain", "v", "en", 2, 1.5, 40, 7, Priority.HIGH, True, "k", 9.0, "ding", 2
+)
+
+
+def recovered(path):
+    journal = Journal(path)
+    utterances = journal.recover()
+    journal.close()
+    return utterances
+
+
+@pytest.fixture
+def path(tmp_path):
+    journal = Journal(tmp_path / "run" / "journal")
+    journal.recover()
+    first, second = Utterance(Say("a", "One.", voice="v"), 50.0), Utterance(FULL, 60.0)
+    journal.record([Admitted(first), Admitted(second)], playing=second)
+    journal.close()
+    return tmp_path / "run" / "journal"
+
+
+def test_every_field_comes_back_and_what_was_playing_comes_first(path):
+    second, first = recovered(path)
+    assert (second.request, second.expires_at, second.crashes) == (FULL, 60, 1)
+    assert (first.id, first.crashes) == ("a", 0)
+    assert path.stat().st_mode & 0o077 == 0
+
+
+def test_a_journal_torn_anywhere_keeps_its_whole_lines(path):
+    whole = path.read_bytes()
+    for size in range(0, len(whole), 7):
+        path.write_bytes(whole[:size])
+        lines = whole[: size + 1].count(b"\n")
+        assert len(recovered(path)) == min(2, max(0, lines - 1))
+
+
+@pytest.mark.parametrize(
+    "change", [{"speed": "fast"}, {"speed": 0}, {"text": None}, {"priority": 9}, {"new": 1}]
+)
+def test_a_record_that_makes_no_sense_is_skipped(path, change):
+    header, first, *rest = path.read_text().splitlines()
+    record = json.loads(first)
+    record["say"] |= change
+    path.write_text("\n".join([header, json.dumps(record), "[]", "7", *rest]))
+    assert [utterance.id for utterance in recovered(path)] == ["b"]
+
+
+def test_after_a_reboot_everything_has_expired(path, monkeypatch):
+    monkeypatch.setattr(journal_module, "_boot_id", lambda: "another")
+    assert [utterance.expires_at for utterance in recovered(path)] == [0, 0]
+
+
+def test_it_stays_small_though_the_queue_never_empties(path):
+    journal = Journal(path)
+    journal.recover()
+    for number in range(300):
+        utterance = Utterance(Say(str(number), "x" * 10000, voice="v"), 1.0)
+        journal.record([Admitted(utterance), Ended(utterance)], playing=None)
+    journal.close()
+    assert path.stat().st_size < 300_000
+    assert len(recovered(path)) == 2
+
+
+def test_it_catches_up_when_the_disk_has_room_again(path, monkeypatch):
+    monkeypatch.setattr(journal_module, "RETRY_S", 0)
+    full = path.with_name("journal.new")
+    full.symlink_to("/dev/full")
+    journal = Journal(path)
+    second, _ = journal.recover()
+    assert not path.exists(), "a journal that cannot be updated must not be replayed"
+    full.unlink()
+    journal.record([Ended(second)], playing=None)
+    journal.close()
+    assert [utterance.id for utterance in recovered(path)] == ["a"]

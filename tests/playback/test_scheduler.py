@@ -1,0 +1,163 @@
+import pytest
+
+from edge_tts.playback.commands import Priority, Reject, Say
+from edge_tts.playback.events import Event, Reason, Status
+from edge_tts.playback.scheduler import Scheduler
+from edge_tts.playback.settings import QueueSettings
+from edge_tts.playback.utterance import Refusal
+
+LOW, HIGH, ALARM = Priority.LOW, Priority.HIGH, Priority.ALARM
+
+
+class Desk(Scheduler):
+    """A scheduler with `now` playing."""
+
+    def __init__(self, priority=Priority.NORMAL, **limits):
+        super().__init__(QueueSettings(**limits))
+        self.ask("now", priority=priority)
+        self.sounding()
+        self.take_effects()
+
+    def ask(self, name, text="Hello.", **fields):
+        self.say(Say(name, text, **fields))
+
+    @property
+    def order(self):
+        return [item.id for item in (self.current, *self.waiting) if item]
+
+    def events(self):
+        return [effect for effect in self.take_effects() if isinstance(effect, Event)]
+
+    def news(self):
+        return [f"{e.id} {(e.reason or e.kind).value}" for e in self.events()]
+
+
+def test_what_an_alarm_cut_goes_to_the_head_of_its_own_priority():
+    desk = Desk()
+    desk.ask("peer")
+    desk.ask("high", priority=HIGH)
+    desk.ask("fire", priority=ALARM)
+    desk.ask("flood", priority=ALARM)
+    assert desk.order == ["fire", "flood", "high", "now", "peer"]
+    assert desk.news()[2:] == ["now alarm", "fire queued", "flood queued"]
+
+
+@pytest.mark.parametrize(
+    ("playing", "order"),
+    [(LOW, ["new", "high", "peer"]), (HIGH, ["now", "high", "new", "peer"])],
+)
+def test_interrupt_speaks_next_unless_it_is_outranked(playing, order):
+    desk = Desk(playing)
+    desk.ask("peer")
+    desk.ask("high", priority=HIGH)
+    desk.ask("new", interrupt=True)
+    assert desk.order == order
+
+
+def test_a_key_takes_the_place_of_a_waiting_one_only_even_in_a_full_queue():
+    desk = Desk(max_utterances=2)
+    desk.ask("old", key="k")
+    desk.ask("other")
+    desk.ask("new", key="k")
+    assert desk.order == ["now", "new", "other"]
+    desk.finish()
+    desk.ask("newer", key="k")
+    assert desk.order == ["new", "other", "newer"]
+
+
+def test_only_what_has_not_started_expires():
+    desk = Desk(ttl=5)
+    desk.ask("patient", ttl=60)
+    desk.ask("usual")
+    desk.set_device("unplugged")
+    desk.set_time(6)
+    assert desk.news()[2:] == ["now no_device", "usual ttl"]
+    assert desk.order == ["now", "patient"]
+
+
+def test_skip_reaches_what_is_suspended_and_stop_ends_a_pause():
+    desk = Desk()
+    desk.ask("next")
+    desk.pause()
+    desk.ask("fire", priority=ALARM)
+    desk.finish()
+    desk.skip()
+    desk.skip()
+    assert (desk.order, desk.status) == (["next"], Status.PAUSED)
+    desk.stop()
+    assert (desk.order, desk.status) == ([], Status.IDLE)
+
+
+def test_bytes_displace_as_many_as_it_takes_or_none():
+    desk = Desk(max_bytes=100)
+    desk.ask("high", "é" * 20, priority=HIGH)
+    for name in "abc":
+        desk.ask(name, "x" * 20, priority=LOW)
+    desk.ask("huge", "x" * 61)
+    desk.ask("big", "x" * 40)
+    assert desk.news()[4:] == ["huge queue_full", "c displaced", "b displaced", "big queued"]
+
+
+def test_each_priority_has_a_bucket_that_refills():
+    desk = Desk(rate=2, burst=1)
+    desk.ask("a")
+    desk.ask("b", priority=HIGH)
+    desk.set_time(0.5)
+    desk.ask("c")
+    desk.set_time(100)
+    desk.ask("d")
+    desk.ask("e")
+    assert desk.news() == ["a rate_limited", "b queued", "c queued", "d queued", "e rate_limited"]
+
+
+def test_the_wait_is_what_is_left_of_all_that_is_ahead():
+    desk = Desk()
+    desk.ask("a", "x" * 150, interrupt=True)
+    desk.set_time(4)
+    desk.ask("b", "x" * 30, repeat=3, speed=2)
+    desk.ask("c")
+    assert [event.wait_s for event in desk.events()[1:]] == [0, 6, 9]
+
+
+def test_the_first_piece_fixes_the_fields_and_silence_ends_the_text():
+    desk = Desk()
+    desk.ask("story", "One", more=True)
+    desk.set_time(9)
+    desk.say(Say("story", " two", more=True, priority=ALARM), Refusal(Reason.UNKNOWN_VOICE, ""))
+    desk.reject(Reject("story", Reason.INVALID_FIELD, "text must be a string"))
+    desk.set_time(18)
+    story = desk.upcoming
+    assert story.pieces == ["One", " two"] and story.open_until
+    desk.set_time(19)
+    assert story.open_until is None and len(story.warnings) == 2
+    assert desk.news() == ["story queued"]
+
+
+@pytest.mark.parametrize("last_word", ["closes", "goes silent"])
+@pytest.mark.parametrize("ending", ["stopped", "rejected"])
+def test_the_pieces_of_a_dead_text_are_dropped_until_it_ends(ending, last_word):
+    desk = Desk()
+    if ending == "stopped":
+        desk.ask("story", more=True)
+        desk.stop("story")
+    else:
+        desk.reject(Reject("story", Reason.INVALID_FIELD, "", more=True))
+    desk.events()
+    for second in (9, 18):
+        desk.set_time(second)
+        desk.ask("story", more=True)
+    desk.ask("story") if last_word == "closes" else desk.set_time(28)
+    assert desk.news() == []
+    desk.ask("story")
+    assert desk.news() == ["story queued"]
+
+
+def test_an_endless_text_is_cut_off_at_the_bound():
+    desk = Desk(max_bytes=200)
+    desk.finish()
+    for _ in range(100):
+        desk.ask("story", "x", more=True)
+    assert desk.current.size <= 200 and desk.current.open_until is None
+    desk.finish()
+    *others, final = desk.events()
+    assert len(others) == 2 and "queue.max_bytes" in final.warnings[0]

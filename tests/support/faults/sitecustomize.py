@@ -1,0 +1,88 @@
+"""Faults for a real daemon. Python imports this at start-up when PYTHONPATH names its folder.
+
+FAULTS holds a JSON object:
+  rtf          every stage takes as long as on a box with about this real-time factor
+  vocoder      a file: each vocoder run takes a line off it, and raises for a line "fail"
+  runs         a file that grows by a byte for each run of the encoder
+  load_stall_s loading a voice keeps the GIL for this long, as onnxruntime 1.23 does
+  player       "die" or "hang", on a skip
+"""
+
+import ctypes
+import json
+import os
+import threading
+import time
+from pathlib import Path
+
+FAULTS = json.loads(os.environ.pop("FAULTS", "{}"))
+FRAME_S = 256 / 22050
+THREADS = 2
+
+
+def before(owner, name, action):
+    original = getattr(owner, name)
+
+    def method(self, *arguments, **options):
+        action(*arguments)
+        return original(self, *arguments, **options)
+
+    setattr(owner, name, method)
+
+
+def slow_down(owner, name, share, frames_of):
+    """The stage's share of the work is that measured on the default voice."""
+    original = getattr(owner, name)
+
+    def method(self, *arguments):
+        ends = time.monotonic() + share * FAULTS["rtf"] * THREADS * FRAME_S * frames_of(*arguments)
+        result = original(self, *arguments)
+        while (left_s := ends - time.monotonic()) > 0:
+            arguments[-1].check()
+            time.sleep(min(left_s, 0.02))
+        return result
+
+    setattr(owner, name, method)
+
+
+def obey_script(*_, lock=threading.Lock()):  # noqa: B008
+    script = Path(FAULTS["vocoder"])
+    with lock:
+        first, _, rest = script.read_text().partition("\n")
+        script.write_text(rest)
+    if first == "fail":
+        raise RuntimeError("a fault of the test's making")
+
+
+def count_run(*_):
+    with open(FAULTS["runs"], "ab") as runs:
+        runs.write(b".")
+
+
+def break_player():
+    if FAULTS["player"] == "hang":
+        threading.Event().wait()
+    raise RuntimeError("a fault of the test's making")
+
+
+if FAULTS:
+    from edge_tts.playback import player, scheduler
+    from edge_tts.synthesis import acoustic, model, pool, vocoder
+
+    if "rtf" in FAULTS:
+        slow_down(acoustic.AcousticModel, "encode", 0.08, lambda ids, *_: 2.4 * len(ids))
+        slow_down(acoustic.AcousticModel, "flow", 0.12, lambda _, __, span, ___: len(span) + 32)
+        slow_down(
+            vocoder.OnnxVocoder, "vocode", 0.55, lambda w, _: w.latent.shape[2] - 0.5 * w.left
+        )
+    if "vocoder" in FAULTS:
+        before(vocoder.OnnxVocoder, "vocode", obey_script)
+    if "runs" in FAULTS:
+        before(acoustic.AcousticModel, "encode", count_run)
+    if "load_stall_s" in FAULTS:
+        pool.FIRST_RUNTIME_THAT_RELEASES_THE_GIL = (999, 0)
+        stall_us = round(FAULTS["load_stall_s"] * 1e6)
+        before(model.VoiceModel, "__init__", lambda *_: ctypes.PyDLL(None).usleep(stall_us))
+    if "player" in FAULTS:
+        player.HUNG_S = 1.0
+        before(scheduler.Scheduler, "skip", break_player)
