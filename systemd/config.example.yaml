@@ -30,5 +30,6 @@ mqtt:
   #username: speaker
   # Everyone can read this file, so keep the password in one that only the service's group can:
   #   sudo install -m 640 -g edge-tts /dev/stdin /etc/edge-tts/password
+  # `edge-ttsd say` then needs sudo.
   #password_file: /etc/edge-tts/password
   #tls: {ca_file: /etc/edge-tts/ca.crt}

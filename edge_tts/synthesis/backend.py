@@ -1,4 +1,7 @@
-"""Chooses the vocoder of each loaded voice: TensorRT where it works, else onnxruntime."""
+"""Chooses the vocoder of each loaded voice: TensorRT where it works, else onnxruntime.
+
+Any exception on the way to the GPU is a reason to use the CPU: NVIDIA's bindings raise their own.
+"""
 
 import logging
 import threading
@@ -58,7 +61,7 @@ class VocoderBackend:
         if mode != "onnxruntime":
             try:
                 self._gpu = Gpu()
-            except GpuError as error:
+            except Exception as error:
                 self._why_no_gpu = str(error)
                 level = logging.INFO if isinstance(error, NoTensorRtError) else logging.WARNING
         if self._gpu is None and not self._required:
@@ -118,7 +121,7 @@ class VocoderBackend:
         try:
             self._switch_to_gpu(attachment, store, gpu)
             return
-        except GpuError as error:
+        except Exception as error:
             log.info("%s: building a TensorRT engine, which takes minutes: %s", bundle.name, error)
         if self._required:
             self._build(attachment, store, gpu)
@@ -138,7 +141,7 @@ class VocoderBackend:
                 if self._is_idle() or attachment.detached.wait(IDLE_POLL_S):
                     break
             self._switch_to_gpu(attachment, store, gpu)
-        except (GpuError, OSError) as error:
+        except Exception as error:
             self._give_up(attachment, store, str(error))
 
     def _switch_to_gpu(self, attachment: _Attachment, store: EngineStore, gpu: Gpu) -> None:

@@ -39,5 +39,5 @@ def stand_in() -> Iterator[ModuleType]:
         finally:
             _take_modules()
             sys.modules.update(real)
-    assert device.misuses == []
-    assert device.leaks() == []
+    assert not device.misuses, device.misuses
+    assert not device.leaks(), device.leaks()

@@ -15,6 +15,7 @@ from edge_tts.tools.doctor import board, checks, software, sound
 from edge_tts.tools.doctor.finding import ok
 from tests.support.broker import Broker, free_port
 from tests.support.gpu import stand_in
+from tests.support.speaker import Speaker
 
 
 @pytest.fixture(scope="module")
@@ -63,8 +64,8 @@ def level_of(lines, words):
     return line.split()[0]
 
 
-def command(config_path, **env):
-    line = [sys.executable, "-m", "edge_tts", "doctor", "--config", config_path]
+def command(config_path, *options, **env):
+    line = [sys.executable, "-m", "edge_tts", "doctor", "--config", config_path, *options]
     return subprocess.run(line, env=os.environ | env, capture_output=True, text=True)
 
 
@@ -74,6 +75,7 @@ def test_a_healthy_box_passes_and_keeps_its_recording(config, tmp_path):
     assert result.returncode == 0, result.stdout + result.stderr
     assert "tiny: checksums match, and it speaks" in result.stdout
     assert "as speaker" in result.stdout
+    assert "is not online" in result.stdout
     assert "s3cret" not in result.stdout
     assert (tmp_path / "out.wav").read_text() == "speech so far"
 
@@ -207,3 +209,13 @@ def test_a_frozen_sound_server_does_not_freeze_the_doctor(monkeypatch):
     monkeypatch.setattr(checks, "SOUND_TIMEOUT_S", 0.5)
     assert list(checks._unless_it_hangs(frozen()))[-1].text == "the sound system does not answer"
     thawed.set()
+
+
+def test_the_tone_comes_out_of_the_named_device(config):
+    with Speaker() as speaker:
+        speaker.set_devices("default", "kiosk")
+        result = command(config(audio={"device": "kio"}), "--tone", **speaker.env)
+        assert result.returncode == 0, result.stdout + result.stderr
+        assert "found 'default' (default)" in result.stdout
+        assert "'kiosk' plays at 48000 Hz" in result.stdout
+        assert speaker.heard().sound_s > 0.1

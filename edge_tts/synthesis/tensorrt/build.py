@@ -3,7 +3,9 @@
 Arguments: a bundle's folder and the state directory.
 """
 
+import ctypes
 import os
+import signal
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
@@ -16,6 +18,8 @@ from edge_tts.synthesis.tensorrt.compiler import compile_plan
 from edge_tts.synthesis.tensorrt.gpu import Gpu, GpuError
 from edge_tts.synthesis.tensorrt.profile import Profile
 from edge_tts.synthesis.tensorrt.store import Engine, EngineStore
+
+PR_SET_PDEATHSIG = 1
 
 
 def build_engine(gpu: Gpu, bundle: Bundle, state_dir: Path) -> None:
@@ -39,6 +43,7 @@ def _give_way_to_speech() -> None:
 
 
 if __name__ == "__main__":
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     _give_way_to_speech()
     try:
         build_engine(Gpu(), Bundle.open(Path(sys.argv[1])), Path(sys.argv[2]))

@@ -16,7 +16,7 @@ LINES_OF_CAUSE = 3
 
 
 class BuildProcess:
-    """Starts at once. The engine is in the store when `wait` returns."""
+    """Starts at once, and dies with the thread that made it. `wait` until the engine is stored."""
 
     def __init__(self, bundle: Bundle, state_dir: Path) -> None:
         self._process = subprocess.Popen(

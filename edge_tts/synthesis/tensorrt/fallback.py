@@ -4,8 +4,7 @@ import threading
 from collections.abc import Callable
 
 from edge_tts.arrays import Floats
-from edge_tts.synthesis.runtime import Abort
-from edge_tts.synthesis.tensorrt.gpu import GpuError
+from edge_tts.synthesis.runtime import Abort, Aborted
 from edge_tts.synthesis.vocoder import Vocoder, Window
 
 
@@ -30,7 +29,9 @@ class FallbackVocoder:
         if gpu is not None:
             try:
                 return gpu.vocode(window, abort)
-            except GpuError as error:
+            except Aborted:
+                raise
+            except Exception as error:  # Also what NVIDIA's bindings raise of their own.
                 if self._retire():
                     self._on_failure(str(error))
         return self._cpu.vocode(window, abort)

@@ -45,7 +45,10 @@ class TensorRtVocoder:
         self._profile = profile
         self._lock = threading.Lock()  # An execution context is not thread-safe.
         self._buffers: dict[str, _Buffer] = {}
-        self._runtime = self._engine = self._context = None
+        self._unusable: str | None = None
+        self._runtime: Any = None
+        self._engine: Any = None
+        self._context: Any = None
         with ExitStack() as resources:
             self._open(plan, resources)
             self._resources = resources.pop_all()
@@ -99,7 +102,14 @@ class TensorRtVocoder:
         hop, frames = self._profile.hop, window.latent.shape[2]
         with self._lock:
             abort.check()
-            audio = self._run(window)
+            if self._unusable is not None:
+                raise GpuError(self._unusable)
+            try:
+                audio = self._run(window)
+            except Exception as error:
+                # Work may be left on the stream, so the next worker must keep off the buffers.
+                self._unusable = str(error)
+                raise
             samples = audio[window.left * hop : (frames - window.right) * hop].astype(np.float32)
         if not np.isfinite(samples).all():
             raise GpuError(f"the engine gave NaN or infinity for a window of {frames} frames")
@@ -108,8 +118,6 @@ class TensorRtVocoder:
     def _run(self, window: Window) -> NDArray[np.float16]:
         """Returns a view of pinned memory, good until the lock is released."""
         gpu, cudart, profile = self._gpu, self._gpu.cudart, self._profile
-        if self._context is None:
-            raise GpuError("the engine is closed")
         frames = window.latent.shape[2]
         tensors = {"latent": window.latent, "speaker": window.speaker}
         for name, shape in profile.inputs(frames).items():
@@ -148,6 +156,7 @@ class TensorRtVocoder:
             log.warning("the GPU does not answer; its memory stays allocated until exit")
             return
         try:
+            self._unusable = self._unusable or "the engine is closed"
             self._resources.close()
         finally:
             self._lock.release()

@@ -1,10 +1,14 @@
-"""Checks of the way commands come in."""
+"""Checks of the broker, and what a running daemon says of itself there."""
 
+import json
+import time
 from collections.abc import Iterator
+from contextlib import closing, suppress
 
 from edge_tts.config import Config
 from edge_tts.errors import EdgeTtsError
-from edge_tts.frontends.mqtt.client import check_login
+from edge_tts.frontends.mqtt.client import Dialler, check_login, passing_session
+from edge_tts.frontends.mqtt.topics import ONLINE, topic_of
 from edge_tts.service.broker import find_mosquitto
 from edge_tts.tools.doctor.finding import Finding, failure, ok
 
@@ -26,3 +30,26 @@ def check_broker(config: Config) -> Iterator[Finding]:
             "Check that the broker runs, and the address and login under mqtt: in the config. "
             "For a broker on this box: sudo apt install mosquitto",
         )
+
+
+def _retained(config: Config) -> dict[str, bytes]:
+    deadline = time.monotonic() + TIMEOUT_S
+    with closing(Dialler(config).dial(passing_session(), TIMEOUT_S)) as link:
+        # Nothing is retained on `event`: by its SUBACK, what is retained on the others has come.
+        for leaf in ("availability", "state", "event"):
+            link.subscribe([topic_of(config, leaf, config.id)], retained=True)
+            link.wait(lambda: link.replies, deadline)
+            link.replies.clear()
+        return {message.topic.rpartition("/")[2]: message.payload for message in link.messages}
+
+
+def check_daemon(config: Config) -> Iterator[Finding]:
+    text = f"{config.id} is not online"
+    with suppress(EdgeTtsError, ValueError, LookupError, TypeError):
+        retained = _retained(config)
+        if retained["availability"].decode() == ONLINE:
+            state = json.loads(retained["state"])
+            told = f"{state['status']}, on {state['vocoder']}: {state['vocoder_reason']}"
+            # Anyone on the broker can have written that.
+            text = f"{config.id} is online and {''.join(filter(str.isprintable, told[:500]))}"
+    yield ok(text)

@@ -60,8 +60,9 @@ def examine(config_path: Path | None, tone: bool) -> Iterator[tuple[str, Finding
     yield from _topic("software", software.check_packages())
     yield from _topic("board", board.check_board())
     try:
-        become_owner_of(load_config(config_path).state_dir)
-        config = load_config(config_path)  # Again: the service's user may not be able to.
+        config = load_config(config_path)
+        become_owner_of(config.state_dir)
+        load_config(config.source)  # The service's user may not be able to read it.
     except EdgeTtsError as error:
         yield (
             "config",
@@ -74,3 +75,4 @@ def examine(config_path: Path | None, tone: bool) -> Iterator[tuple[str, Finding
     yield from _check_speech(config)
     yield from _topic("sound", _unless_it_hangs(sound.check_sound(config.audio, tone)))
     yield from _topic("broker", broker.check_broker(config))
+    yield from _topic("daemon", broker.check_daemon(config))

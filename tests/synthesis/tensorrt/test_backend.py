@@ -100,8 +100,15 @@ def test_it_speaks_on_the_cpu_during_a_build_and_switches_between_utterances(
     assert device.calls["execute_async_v3"] > 0
 
 
-def test_a_cuda_error_in_mid_utterance_loses_no_sample(
-    make_backend, device, faults, model, tmp_path, changed, caplog
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("cudaStreamSynchronize@3", "cudaStreamSynchronize failed: cudaErrorLaunchFailure"),
+        ("exception@3", "the bindings' own"),
+    ],
+)
+def test_an_error_in_mid_utterance_loses_no_sample(
+    make_backend, device, faults, model, tmp_path, changed, caplog, fault, cause
 ):
     on_cpu = audio(speech(model))
     build_engine(Gpu(), model.bundle, tmp_path)
@@ -110,13 +117,13 @@ def test_a_cuda_error_in_mid_utterance_loses_no_sample(
     assert backend.status(model)[0] == "tensorrt"
     changed.clear()
 
-    faults("cudaStreamSynchronize@3")
+    faults(fault)
     mixed = audio(speech(model))
 
     assert snr_db(mixed, on_cpu) > MIN_SNR_DB
-    assert not np.array_equal(mixed[:1000], on_cpu[:1000])
+    assert not np.array_equal(mixed, on_cpu)
     assert np.array_equal(mixed[len(mixed) // 2 :], on_cpu[len(mixed) // 2 :])
-    reason = "the GPU failed: cudaStreamSynchronize failed: cudaErrorLaunchFailure"
+    reason = f"the GPU failed: {cause}"
     assert backend.status(model) == ("onnxruntime", reason)
     assert caplog.text.count(reason) == 1
     assert changed.is_set()

@@ -85,6 +85,15 @@ def test_an_aborted_window_never_reaches_the_gpu(device, model):
     assert device.calls["execute_async_v3"] == 0
 
 
+def test_after_a_failure_no_worker_touches_the_gpu_again(faults, model):
+    window = sample_windows(model)[0]
+    with opened(model) as vocoder:
+        for fault in ("execute_async_v3", ""):
+            faults(fault)
+            with pytest.raises(GpuError, match="run the engine"):
+                vocoder.vocode(window, Abort())
+
+
 def test_a_closed_engine_refuses_work(device, model):
     with opened(model) as vocoder:
         vocoder.close()
