@@ -181,8 +181,6 @@ class IExecutionContext:
             _gpu.misuse("the stream's handle is not an int")
         for name in self._types:
             self._tensor(name)
-        if _gpu.fails("exception"):
-            raise RuntimeError("the bindings' own")
         if _gpu.fails("execute_async_v3"):
             return False
         self._running = True

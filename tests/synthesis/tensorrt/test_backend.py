@@ -104,7 +104,7 @@ def test_it_speaks_on_the_cpu_during_a_build_and_switches_between_utterances(
     ("fault", "cause"),
     [
         ("cudaStreamSynchronize@3", "cudaStreamSynchronize failed: cudaErrorLaunchFailure"),
-        ("exception@3", "the bindings' own"),
+        ("exception@6", "12345 is not a valid cudaError_t"),
     ],
 )
 def test_an_error_in_mid_utterance_loses_no_sample(

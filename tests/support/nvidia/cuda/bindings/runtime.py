@@ -92,6 +92,8 @@ def cudaStreamDestroy(stream):
 
 
 def cudaMemcpyAsync(dst, src, count, kind, stream):
+    if _gpu.fails("exception"):
+        raise ValueError("12345 is not a valid cudaError_t")
     if _gpu.fails("cudaMemcpyAsync"):
         return (_FAILED,)
     upload = kind is cudaMemcpyKind.cudaMemcpyHostToDevice
