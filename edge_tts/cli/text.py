@@ -4,32 +4,22 @@ import argparse
 import functools
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
+from edge_tts.cli import text_input
 from edge_tts.config import Config, load_config
 from edge_tts.errors import UsageError
+from edge_tts.synthesis.bundle import installed_bundles
 from edge_tts.text.chunk import Chunk
-from edge_tts.text.files import decode_text, read_text_file
 from edge_tts.text.lexicon import load_lexicon
 from edge_tts.text.locale import Locale
 from edge_tts.text.reader import FORMATS, Reader, ReadOptions, check
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument("text", nargs="?", metavar="TEXT", help="default: standard input")
-    source.add_argument("-f", "--file", type=Path, help="read the text from a file")
+    text_input.add_arguments(parser)
     parser.add_argument("--lang", help="such as en_GB or zh; default: the configured voice's")
     parser.add_argument("--format", choices=FORMATS, default="auto", help="the text's markup")
     parser.add_argument("--phonemes", action="store_true", help="print phonemes, not words")
-
-
-def _text(options: argparse.Namespace) -> str:
-    if options.text is not None:
-        return str(options.text)
-    if options.file:
-        return read_text_file(options.file)
-    return decode_text(sys.stdin.buffer.read(), "standard input")
 
 
 def _language(asked: str | None, config: Config) -> Locale:
@@ -38,8 +28,6 @@ def _language(asked: str | None, config: Config) -> Locale:
         if locale is None:
             raise UsageError(f"--lang {asked!r} is not a language code such as en_GB or zh")
         return locale
-    from edge_tts.synthesis.bundle import installed_bundles
-
     installed = {bundle.name: bundle.language for bundle in installed_bundles(config.models_dir)}
     locale = Locale.parse(installed.get(config.voice, config.voice))
     if locale is None:
@@ -49,7 +37,7 @@ def _language(asked: str | None, config: Config) -> Locale:
 
 def _transcriber(config: Config, default: Locale) -> Callable[[Chunk], str]:
     """Phonemes as an installed voice of the chunk's language has them, else as espeak-ng does."""
-    from edge_tts.synthesis.bundle import installed_bundles
+    # Imported here: it brings onnxruntime with it.
     from edge_tts.synthesis.phonemes import Phonemiser
 
     bundles = sorted(installed_bundles(config.models_dir), key=lambda b: b.name != config.voice)
@@ -59,9 +47,8 @@ def _transcriber(config: Config, default: Locale) -> Callable[[Chunk], str]:
         locale = Locale.parse(lang or voice or "") or default
         named = [bundle for bundle in bundles if bundle.name == voice]
         fitting = [b for b in bundles if locale.covers(Locale.parse(b.language))]
-        for bundle in named or fitting:
-            return Phonemiser(bundle.piper_config)
-        return Phonemiser.for_locale(locale)
+        found = named or fitting
+        return Phonemiser(found[0].piper_config) if found else Phonemiser.for_locale(locale)
 
     def transcribe(chunk: Chunk) -> str:
         chosen = phonemiser(chunk.voice, chunk.lang)
@@ -76,7 +63,7 @@ def run(options: argparse.Namespace) -> int:
     config = load_config(options.config)
     locale = _language(options.lang, config)
     lexicon = load_lexicon(config.text.lexicon)
-    text = _text(options)
+    text = text_input.read(options)
     check(text, options.format)
     transcribe = _transcriber(config, locale) if options.phonemes else None
     reader = Reader(

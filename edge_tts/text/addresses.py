@@ -7,14 +7,17 @@ from edge_tts.text.locale import Locale
 from edge_tts.text.rules import Match, Rules
 from edge_tts.text.tables import any_of, words
 
+SCHEME = "(?i:https?|ftp|mqtts?|mailto)"
+
 _NAME = r"[A-Za-z0-9][A-Za-z0-9-]*"
 _ENDINGS = words(
     "com org net edu gov io co uk us ca au nz ie de fr es nl eu cn jp ru ch info biz app dev ai tv "
-    "me ly local lan arpa txt pdf jpg png mp3 mp4 wav yaml json csv html py zip doc docx log"
+    "me ly art shop store online site xyz tech cloud travel museum mil int se fi dk pl pt br mx kr "
+    "tw hk sg za local lan arpa txt pdf jpg png mp3 mp4 wav yaml json csv html py zip doc docx log"
 )
-_PATH = r"(?:[/?#][\w/?#=&%+~.@:-]*[A-Za-z0-9/]|/)?".replace(r"\w", "A-Za-z0-9_")
+_PATH = r"(?:[/?#][A-Za-z0-9_/?#=&%+~.@:-]*[A-Za-z0-9/]|/)?"
 _URL = (
-    rf"(?:(?i:https?|ftp|mqtts?)://(?:{_NAME}\.)*{_NAME}|(?i:www)(?:\.{_NAME})+"
+    rf"(?:{SCHEME}://(?:{_NAME}\.)*{_NAME}|(?i:www)(?:\.{_NAME})+"
     rf"|(?:{_NAME}\.){{1,8}}(?:{any_of(_ENDINGS)}|COM|ORG|NET)(?![A-Za-z0-9_]))(?::\d{{2,5}})?{_PATH}"
 )
 _EMAIL = rf"(?:mailto:)?[A-Za-z0-9][A-Za-z0-9._+-]{{0,63}}@{_NAME}(?:\.{_NAME})+"
@@ -52,7 +55,7 @@ def address_rules(
                 spoken.append(part.upper() if len(part) == 1 else part)
         return " ".join(part if part[0].isalnum() else names.get(part, "") for part in spoken)
 
-    @rules.add("_+")
+    @rules.add(r"(?<=[a-z\d]{2})\.(?=[a-z]+_[a-z\d])|_+")
     def underscore(found: Match, locale: Locale) -> str:
         return " "
 

@@ -1,6 +1,7 @@
 """Cleaning for every language: emoji, control characters, compatibility forms, decoration."""
 
 import functools
+import itertools
 import re
 import unicodedata
 
@@ -23,11 +24,31 @@ _REPLACED = {
     **dict.fromkeys("➡➔➜⇒⟶", "→"),
     **dict.fromkeys("●◦▪‣・", "•"),
     **dict.fromkeys("⁄∕", "/"),
-    **{"\u2029": "\n\n", "\r": "", "´": "'", "˚": "°", "‒": "–", "―": "—", "〜": "~", "∼": "~"},
-    **{"➕": "+", "✖": "×", "➗": "÷", "🟰": "=", "🔟": " 10 ", "№": "No. ", "٫": "."},
-    **{"㎡": "m²", "㎥": "m³", "㎠": "cm²", "㎢": "km²", "・": "·", "℉": "°F", "⋯": "..."},
+    "\u2029": "\n\n",
+    "\r": "",
+    "´": "'",
+    "˚": "°",
+    "‒": "–",
+    "―": "—",
+    "〜": "~",
+    "∼": "~",
+    "➕": "+",
+    "✖": "×",
+    "➗": "÷",
+    "🟰": "=",
+    "🔟": " 10 ",
+    "№": "No. ",
+    "٫": ".",
+    "㎡": "m²",
+    "㎥": "m³",
+    "㎠": "cm²",
+    "㎢": "km²",
+    "・": "·",
+    "℉": "°F",
+    "⋯": "...",
 }
 _DECORATION = re.compile(r"([^\w\s.!?\[\]]|_)\1{3,}|[(){}<>]{4,}")
+_EMOTICON = re.compile(r"(?<!\S)(?:[:;]-?[()DPp]|\^_*\^)(?![^\s.!,])")
 _TO_NARROW = str.maketrans({"，": ", ", "。": ". ", "、": ", ", "！": "! ", "？": "? ", "；": "; "})
 _TO_NARROW |= str.maketrans({"：": ": ", "（": " (", "）": ") "})
 _WIDE = re.compile(f"[{CJK}{WIDE_PUNCTUATION}\uac00-\ud7af]")
@@ -60,6 +81,25 @@ def clean(text: str) -> str:
     return _UNUSUAL.sub(lambda found: _cleaned(found[0]), text)
 
 
+class Thinner:
+    """Drops the middle of a long run without a letter or digit, which would only cost time."""
+
+    _HEAD, _TAIL = 48, 16
+    _LONG_RUN = re.compile(rf"([\W_]{{{_HEAD}}})[\W_]*([\W_]{{{_TAIL}}})")
+
+    def __init__(self) -> None:
+        self._passed = 0
+        self._tail = ""
+
+    def push(self, piece: str, final: bool) -> str:
+        start = self._passed
+        text = self._LONG_RUN.sub(r"\1\2", " " * start + self._tail + piece)
+        run = sum(1 for _ in itertools.takewhile(lambda c: not c.isalnum(), reversed(text)))
+        end = len(text) if final else len(text) - max(run - self._HEAD, 0)
+        self._passed, self._tail = min(run, self._HEAD), text[end:]
+        return text[start:end]
+
+
 def narrow(text: str) -> str:
     """`text` with ASCII punctuation in place of the full-width kind."""
     return text.translate(_TO_NARROW)
@@ -68,6 +108,7 @@ def narrow(text: str) -> str:
 def tidy(segment: str, keep_wide: bool) -> str:
     """The cleaning that depends on neighbours."""
     text = _DECORATION.sub(" ", segment)
+    text = _EMOTICON.sub(" ", text)
     text = re.sub(r"\.{4,}", "...", text)
     text = re.sub(r"([!?])\1+", r"\1", text)
     if not text.isascii():

@@ -49,14 +49,15 @@ class Lexicon:
             return len(entry.written), len(str(entry.locale or ""))
 
         self._by_first_word: dict[str, list[Entry]] = defaultdict(list)
-        for entry in reversed(sorted(entries, key=precedence)):
+        for entry in sorted(entries, key=precedence)[::-1]:
             self._by_first_word[_TOKEN.findall(entry.written)[0].lower()].append(entry)
 
     def apply(self, text: str, locale: Locale) -> str:
         """`text` with each whole word or phrase that has an entry replaced."""
         if not self._by_first_word:
             return text
-        parts, copied = [], 0
+        parts: list[str] = []
+        copied = 0
         for token in _TOKEN.finditer(text):
             start = token.start()
             for entry in self._by_first_word.get(token[0].lower(), ()) if start >= copied else ():

@@ -8,7 +8,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from edge_tts.text.characters import clean
+from edge_tts.text.characters import Thinner, clean
 from edge_tts.text.chunk import Boundary
 from edge_tts.text.marks import MAX_IPA_CHARS, Break, Mark, ipa, without_brackets
 from edge_tts.text.tables import words
@@ -43,12 +43,12 @@ _INLINE = re.compile(
     rf"""(?P<newline>\n)
       | (?P<unseen>\x1b(?:\[[\d;]*[A-Za-z])?|<!--[^<]*?-->|<[!?][A-Za-z][^<>]*>
             | <(?i:script|style)\b[^<]*</(?i:script|style)>
-            | \]\((?:[^\s()\]]|\([^\s()]*\))*(?:[ ]"[^"\n]*")?\) | !(?=\[) | \\(?=[^\w\s]|_))
+            | \]\((?:[^\s()\]]|\([^\s()]*\))*(?:[ ]"[^"\n]*")?\) | \[\^ | !(?=\[) | \\(?=[^\w\s]|_))
       | \[\[(?P<ipa>[^\[\]]{{1,{MAX_IPA_CHARS}}})\]\]
       | <(?P<end>/?)(?P<tag>[A-Za-z][\w:-]*)(?P<attributes>\s[^<>=]*=[^<>]*|\s*/?)>
       | (?P<entity>&(?:amp;)*\#?\w{{1,32}};)
       | (?P<divider>[|•][|• ]*)
-      | (?P<emphasis>(?:[*_`]|~~|\[(?!\[[^\[\]])|\](?!\())+|[\[\]])
+      | (?P<emphasis>(?:[*_`]|~~|\[(?!\[[^\[\]]|\^)|\](?!\())+|[\[\]])
     """,
     re.X,
 )
@@ -70,15 +70,17 @@ class Markdown:
 
     def __init__(self, markup: bool = True) -> None:
         self._markup = markup
+        self._thinner = Thinner()
         self._held = ""
-        self._previous = " "
-        self._line_end = ""
+        self._recent = ""
+        """The last few characters read, as they were written."""
         self._at_line_start = True
         self._after_blank = False
         self._block = ""
+        self._has_block_tags = False
 
     def push(self, piece: str, final: bool) -> Iterator[Mark]:
-        text, position = self._held + clean(piece), 0
+        text, position = self._held + clean(self._thinner.push(piece, final)), 0
         while position < len(text):
             limit = min(position + MAX_MARK_CHARS, len(text))
             may_grow = not final and limit - position < MAX_MARK_CHARS
@@ -89,7 +91,7 @@ class Markdown:
             position, marks = step
             yield from marks
         self._held = text[position:]
-        if final and self._block:
+        if final and (self._block or self._has_block_tags):
             yield _SENTENCE
 
     def _line_start(
@@ -116,12 +118,13 @@ class Markdown:
             marks += [_SENTENCE] if self._block else []
             self._block = ""
         self._at_line_start = self._after_blank = False
-        self._previous = " "
+        self._recent += " " if kind != "text" else ""
         return end, marks
 
     def _starts_list_item(self, number: str) -> bool:
         """A hard-wrapped line may start with the number that ends a sentence."""
-        return number == "1" or self._after_blank or bool(self._block) or self._line_end in ":.!?"
+        is_after_stop = self._recent.rstrip()[-1:] in ":.!?"
+        return number == "1" or self._after_blank or bool(self._block) or is_after_stop
 
     def _inline(
         self, text: str, start: int, limit: int, may_grow: bool
@@ -135,8 +138,7 @@ class Markdown:
             end, marks = found.end(), self._marks(found)
         else:
             end, marks = start + 1, [text[start]]
-        self._previous = text[end - 1]
-        self._line_end = text[start:end].rstrip()[-1:] or self._line_end
+        self._recent = (self._recent + text[start:end])[-16:]
         return end, marks
 
     @staticmethod
@@ -165,8 +167,9 @@ class Markdown:
     def _tag(self, found: re.Match[str]) -> Mark:
         name = found["tag"].lower()
         if name in _TAG_BREAKS:
+            self._has_block_tags = True
             return _TAG_BREAKS[name]
-        if name == "sup" and not found["end"] and self._previous.isdigit():
+        if name == "sup" and not found["end"] and self._recent[-1:].isdigit():
             return " "
         if name in _INLINE_TAGS or name == found["tag"] or found["end"] or found["attributes"]:
             return ""
@@ -174,10 +177,11 @@ class Markdown:
 
     def _emphasis(self, run: str, following: str) -> str:
         """Marks are dropped, unless they are arithmetic, a key's name or part of a name."""
-        previous = self._previous
+        previous = self._recent[-1:].strip() or " "
         if previous.isdigit() and following.isdigit():
             return {"*": "*", "**": "^"}.get(run, " ")
-        if run == "*" and previous == " " and following in " .,\n":
+        is_key = following.isdigit() and re.search(r"(?i)(?:dial|press|call) $", self._recent)
+        if run == "*" and previous == " " and (following in " .,\n" or is_key):
             return run
         if previous.isalnum() and following.isalnum():
             return "_" if run == "_" else "" if set(run) == {"*"} else " "

@@ -187,9 +187,12 @@ def read(text: str, options: ReadOptions) -> Iterator[Chunk]:
 
 def check(text: str, format: str = "auto") -> None:
     """Raises MarkupError for a whole text that is malformed SSML."""
-    text = text.lstrip(_LEADING_SPACE)
-    markup = _markup_for(text, format, _UNKNOWN, [])
+    body = text.lstrip(_LEADING_SPACE)
+    markup = _markup_for(body, format, _UNKNOWN, [])
     if isinstance(markup, Ssml):
+        # Leading lines count in a position, but XML allows none before a declaration.
+        lead = text[: len(text) - len(body)].replace("\ufeff", "")
+        text = body if body.startswith("<?") else lead + body
         for start in range(0, len(text) + 1, _SLICE_CHARS):
             end = start + _SLICE_CHARS
             deque(markup.push(text[start:end], final=end > len(text)), maxlen=0)

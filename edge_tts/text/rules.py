@@ -71,6 +71,7 @@ def _joined(parts: Iterable[str]) -> str:
     """Joins parts, with a space wherever two words of a spaced script would fuse."""
     text = ""
     for part in filter(None, parts):
+        text = text.rstrip() if re.match(r"[.,;:!?](?: |$)", part) else text
         edges = text[-1:] + part[0]
         fuses = len(edges) == 2 and edges.isalnum() and not any(map(is_wide, edges))
         text += f" {part}" if fuses else part
@@ -80,7 +81,7 @@ def _joined(parts: Iterable[str]) -> str:
 def rewrite(rules: Rules, segment: str, context: str, locale: Locale) -> str:
     """`segment` in words. `context` is the text before it, which rules may look back at."""
     text = context + segment
-    parts = []
+    parts: list[str] = []
     copied = position = len(context)
     while token := _TOKEN.search(text, position):
         start, position = token.span()

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from edge_tts.text.characters import CJK
+from edge_tts.text.addresses import SCHEME
+from edge_tts.text.characters import CJK, SUPERSCRIPTS
 from edge_tts.text.chunk import Boundary
 from edge_tts.text.languages import language_of
 from edge_tts.text.locale import Locale
@@ -19,12 +20,15 @@ _LOOKAHEAD_CHARS = 24
 _CLOSERS = "[\"'”’»)」』）》]{0,4}"
 _MARK = re.compile(
     rf"(?P<mark>[.!?؟।]{{1,8}}|[,;:،؛])(?P<closers>{_CLOSERS})(?= )"
-    rf"|(?P<wide>[。！？]{{1,8}}|[；、]|(?<!\d)[，：]|[，：](?=\D)|(?<=[^\W\d])—(?=[^\W\d])|(?<=\D )—(?= )"
+    rf"|(?P<wide>[。！？]{{1,8}}|[；、]|(?<!\d)[，：]|[，：](?=\D)"
+    r"|(?<=[^\W\d])—(?=[^\W\d])|(?<=\D )—(?= )"
     rf"|(?<=[{CJK}])(?:[!?;]|[,.](?=[{CJK}]))){_CLOSERS}"
 )
 _NEXT_WORD = re.compile(r"\W*(\w*)")
+_LETTER = rf"[^\W\d_{SUPERSCRIPTS}{CJK}]"
 _PLAIN_ENDING = re.compile(
-    rf"(?:(?:^|[ \"“(])(?:(?P<word>[^\W\d_](?:['’-]?[^\W\d_A-Z])+)[.,;:!?]|\d+[!?])"
+    rf"(?:(?:^|[ \"“(])(?!{SCHEME}:)"
+    rf"(?:(?P<word>{_LETTER}(?:['’-]?(?![A-Z]){_LETTER})+)[.,;:!?]|\d+[!?])"
     rf"|[{CJK}][，。！？；：]){_CLOSERS}$"
 )
 _BETWEEN_WORDS = re.compile(r".*(?<!\S)[^\W\dA-Z]{2,} (?=[^\W\dA-Z]{2})|.* ")
@@ -111,6 +115,9 @@ class Segmenter:
         if mark == "," and re.fullmatch(r"\d\d?(?:st|nd|rd|th)?", word):
             is_date = re.fullmatch(r"\d{4}", self._next_word(found, final))
             return None if is_date else boundary
+        if mark == "," and word.istitle() and self._language.is_abbreviation(word, self._locale):
+            # Sun, Oct 4
+            return boundary if self._next_word(found, final)[:1].islower() else None
         if boundary is Boundary.SENTENCE and found["closers"]:
             # "Stop!" she said.
             return Boundary.CLAUSE if self._next_word(found, final)[:1].islower() else boundary

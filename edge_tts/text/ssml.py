@@ -20,6 +20,11 @@ MAX_SAY_AS_CHARS = 300
 
 OPENING = re.compile(r"<speak(?![\w-])|<\?xml\s|<!DOCTYPE\s+(?!html)\w", re.I)
 _ROOT = "<speak>"
+# The parser gets whole tags and words, so that where it fails does not depend on the pieces.
+_TOKEN = re.compile(
+    r"<(?:[^<>]{2048}|[^<>]*(?:>|(?=<)))|"
+    r"[^<\s.,;!?。，！？]{200}|[^<]*?[\s.,;!?。，！？]|[^<]+(?=<)"
+)
 _BLOCKS = {"p": Boundary.PARAGRAPH, "s": Boundary.SENTENCE}
 _STRENGTHS_S = {
     "none": 0,
@@ -77,7 +82,7 @@ class Ssml:
         self._locale = locale
         self._warnings = warnings
         self._is_fragment = is_fragment
-        self._source = bytearray()
+        self._held = ""
         self._open = [_Element("", {}, Style())]
         self._marks: list[Mark] = []
         self._lenient = Markdown()
@@ -85,45 +90,50 @@ class Ssml:
         self._parser.StartElementHandler = self._start
         self._parser.EndElementHandler = self._end
         self._parser.CharacterDataHandler = self._text
-        self._parser.StartDoctypeDeclHandler = lambda *_: self._refuse("a DTD is not allowed")
+        self._parser.StartDoctypeDeclHandler = self._refuse_dtd
         if hasattr(self._parser, "SetReparseDeferralEnabled"):
             self._parser.SetReparseDeferralEnabled(False)
-        self._refused_at: tuple[int, int, int] | None = None
+        if is_fragment:
+            self._parse(_ROOT)
 
     def push(self, piece: str, final: bool) -> Iterator[Mark]:
-        if self.error is None:
-            piece = self._parse(piece, final)
-            yield from self._marks
-            self._marks.clear()
+        text, position = self._held + piece, 0
+        while self.error is None and position < len(text):
+            token = _TOKEN.match(text, position)
+            if token is None and not final:
+                break
+            end = token.end() if token else len(text)
+            if self._parse(text[position:end]):
+                position = end
+        if self.error is None and final:
+            self._parse("</speak>" if self._is_fragment else "", final=True)
+        marks, self._marks, self._held = self._marks, [], text[position:]
+        yield from marks
         if self.error is not None:
-            yield from self._lenient.push(piece, final)
+            rest, self._held = self._held, ""
+            yield from self._lenient.push(rest, final)
 
-    def _parse(self, piece: str, final: bool) -> str:
-        """Returns the text from the error on, if there is one."""
-        if self._is_fragment:
-            piece = ("" if self._source else _ROOT) + piece + ("</speak>" if final else "")
-        data = piece.encode("utf-8", "replace")
-        self._source += data
-        parser = self._parser
+    def _parse(self, token: str, final: bool = False) -> bool:
+        sound_marks = len(self._marks)
         try:
-            parser.Parse(data, final)
-        except (expat.ExpatError, MarkupError) as error:
-            cause = expat.ErrorString(error.code) if isinstance(error, expat.ExpatError) else error
-            index, line, column = self._refused_at or self._position()
-            column -= len(_ROOT) if self._is_fragment and line == 1 else 0
-            self.error = MarkupError(f"malformed SSML at line {line}, column {column}: {cause}")
-            self._warnings.append(str(self.error))
-            self._marks += [" ".join(element.content or ()) for element in self._open]
-            return self._source[max(index, 0) :].decode("utf-8", "replace")
-        return ""
+            self._parser.Parse(token.encode("utf-8", "replace"), final)
+        except expat.ExpatError as error:
+            self.error = self._error_here(expat.ErrorString(error.code))
+        except MarkupError as error:
+            self.error = error
+        else:
+            return True
+        self._warnings.append(str(self.error))
+        self._marks[sound_marks:] = ["".join(self._open[-1].content or ())]
+        return False
 
-    def _position(self) -> tuple[int, int, int]:
-        parser = self._parser
-        return parser.CurrentByteIndex, parser.CurrentLineNumber, parser.CurrentColumnNumber + 1
+    def _error_here(self, cause: str) -> MarkupError:
+        line, column = self._parser.CurrentLineNumber, self._parser.CurrentColumnNumber + 1
+        column -= len(_ROOT) if self._is_fragment and line == 1 else 0
+        return MarkupError(f"malformed SSML at line {line}, column {column}: {cause}")
 
-    def _refuse(self, cause: str) -> None:
-        self._refused_at = self._position()
-        raise MarkupError(cause)
+    def _refuse_dtd(self, *_: object) -> None:
+        raise self._error_here("a DTD is not allowed")
 
     def _ignore(self, what: str, value: str) -> None:
         warning = f"SSML: ignored {what} {value[:40]!r}"
@@ -132,7 +142,7 @@ class Ssml:
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         if len(self._open) > MAX_DEPTH:
-            self._refuse(f"elements are nested more than {MAX_DEPTH} deep")
+            raise self._error_here(f"elements are nested more than {MAX_DEPTH} deep")
         parent = self._open[-1]
         element = _Element(name, attributes, parent.style, parent.content)
         self._open.append(element)

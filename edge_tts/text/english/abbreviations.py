@@ -9,6 +9,7 @@ from edge_tts.text.english.cues import (
     ends_segment,
     full_stop,
     next_word,
+    opens_sentence,
     previous_word,
 )
 from edge_tts.text.english.dates import MONTH_NUMBERS, WEEKDAYS
@@ -30,12 +31,12 @@ _OPENERS = FUNCTION_WORDS - {"a", "i", "may", "will"} | words(
     "turn take go stop exit change mind stand keep watch enjoy have get use call see come wait "
     "doors expect check bring follow continue passengers customers boarding traffic do don"
 )
-_SAINTS = words(
-    "albans andrew andrews anne anthony augustine bernard catherine charles clair cloud croix david "
-    "davids edmunds francis george helens ives james john johns joseph jude kilda kitts lawrence "
-    "louis lucia lucie luke mark martin mary michael moritz nicholas pancras patrick paul peter "
-    "petersburg thomas valentine vincent"
-)
+_SAINTS = words("""
+    albans andrew andrews anne anthony augustine bernard catherine charles clair cloud croix david
+    davids edmunds francis george helens ives james john johns joseph jude kilda kitts lawrence
+    louis lucia lucie luke mark martin mary michael moritz nicholas pancras patrick paul peter
+    petersburg thomas valentine vincent
+""")
 _NOT_NAMES = _OPENERS | words("visit paging ask meet tell dear hello hi welcome attention contact")
 _COMPASS = {"N": "north", "S": "south", "E": "east", "W": "west"}
 _DOTTED = re.compile(r"(?:\d*[A-Za-z]{1,2}\.)+[A-Za-z]|[A-Z]")
@@ -62,9 +63,11 @@ def ends_sentence(head: str, following: str) -> bool:
         return is_plain_word and not following[0].isdigit() and not re.search(r"\d ?in$", head)
     if following.lower() in _OPENERS or (following in ("A", "I") and len(word) > 1):
         return True
+    if word == "I" and re.search(r"\b[a-z]+ I$", head):
+        return True
     if len(word) == 1 and word.isupper():
         is_label = re.search(rf"(?:{PLACE_LABEL}|plan|vitamin|option|\d|°) ?\w$", head, re.I)
-        return is_label is not None and not re.search(r"\d [NSEW]$", head)
+        return is_label is not None and not re.search(r"(?:^|\b(?:at|to) )\d+ [NSEW]$", head)
     if word.lower() in ("a.m", "p.m") or word.lower() in _SHORT_DATES:
         is_dated = following in WEEKDAYS or following in MONTHS or following in MONTH_NUMBERS
         return not (
@@ -72,7 +75,7 @@ def ends_sentence(head: str, following: str) -> bool:
         )
     is_prefix = word.lower() in ("st", "dr") or ("name" in kinds and word[0].isupper())
     return not (
-        is_prefix or "." in word or "street" in kinds or "number" in kinds and len(following) <= 3
+        is_prefix or "." in word or "street" in kinds or ("number" in kinds and len(following) <= 3)
     )
 
 
@@ -94,10 +97,8 @@ def saint_or_street(found: Match, locale: Locale) -> str | None:
     is_title = _is_before_name(found)
     if is_title and _is_after_name(found):
         if title == "Saint":
-            is_title = (
-                next_word(found).lower() in _SAINTS
-                or follows(found, r"^\w+ ")
-                and not precedes(found, " (?:station|bridge|exit|market)")
+            is_title = next_word(found).lower() in _SAINTS or (
+                follows(found, r"^\w+ ") and not precedes(found, " (?:station|bridge|exit|market)")
             )
         else:
             is_title = not follows(found, r"(?:\d|\b(?:on|onto|along)) (?:\w+ ){1,2}")
@@ -119,7 +120,8 @@ def from_table(found: Match, locale: Locale) -> str | None:
         "inner": not ends_segment(found),
         "name": found[1][0].isupper() and _is_before_name(found),
         "street": found[1][0].isupper() and _is_after_name(found),
-        "number": re.match(r":? ?#?[A-Z]?\d", after(found)) is not None,
+        "number": re.match(r":? ?#?[A-Z]?\d", after(found)) is not None
+        or (written == "Fl" and follows(found, r"\d(?:st|nd|rd|th) ")),
     }
     if not all(conditions.get(kind, True) for kind in kinds):
         return None
@@ -147,4 +149,5 @@ def compass(found: Match, locale: Locale) -> str | None:
 @RULES.add(r"(?:[A-Z]\.){1,6}[A-Z]\b\.?|[ap]\.m\b\.?|[A-Z]\.(?= [A-Z])")
 def initials(found: Match, locale: Locale) -> str:
     letters = " ".join(found[0].upper().replace(".", ""))
-    return ("A-" if letters == "A" else letters) + full_stop(found)
+    is_choice = letters in "ABCD" and opens_sentence(found) and not precedes(found, r" \w\.")
+    return f"{letters}," if is_choice else letters + full_stop(found)

@@ -5,7 +5,6 @@ import re
 from edge_tts.text.characters import SUPERSCRIPTS
 from edge_tts.text.english.cues import PLACE_LABEL, counts_something, ends_segment
 from edge_tts.text.english.numbers import (
-    MAX_CARDINAL_DIGITS,
     NUMBER,
     cardinal,
     digits,
@@ -15,7 +14,7 @@ from edge_tts.text.english.numbers import (
     plural,
 )
 from edge_tts.text.locale import Locale
-from edge_tts.text.rules import Match, Rules, follows, precedes, spaced
+from edge_tts.text.rules import Match, Rules, after, before, follows, precedes, spaced
 from edge_tts.text.tables import any_of
 
 RULES = Rules()
@@ -25,13 +24,22 @@ _SYMBOLS = {"&": "and", "+": "plus", "=": "equals", "==": "equals", "×": "times
 _SYMBOLS |= {"÷": "divided by", "±": "plus or minus", "+/-": "plus or minus", "≈": "about"}
 _SYMBOLS |= {"≤": "at most", "<=": "at most", "≥": "at least", ">=": "at least", "%": "percent"}
 _SYMBOLS |= {"≠": "is not", "!=": "is not", "→": "to", "->": "to", "=>": "to", "§": "section"}
-_SYMBOLS |= {"√": "the square root of", "∞": "infinity", "π": "pi", "−": "minus"}
+_SYMBOLS |= {"\\times": "times", "\\cdot": "times", "\\div": "divided by"}
+_SYMBOLS |= {"&&": "and", "√": "the square root of", "∞": "infinity", "π": "pi", "−": "minus"}
 _FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789-")
 _AMOUNT_NEXT = r" ?[-−+]?[$€£¥]?\.?\d"
 _AMOUNT_LAST = (
     r"\d ?(?:[%°]|°[CF]|[ap]\.?m\.?|k?m|k?g|k?W|min|hr?|st|nd|rd|th|[A-Z])?|noon|midnight"
 )
 _QUESTION = r"\b(?:what(?: is|['’]s)|how much is|calculate|solve) [\d\s()+×*/.-]*"
+
+
+def _counts_down(found: Match) -> bool:
+    """Whether it is like "20 - 6", which as a range would run backwards."""
+    left = re.search(r"(?<![\w:.])(\d{1,9}) $", before(found))
+    right = re.match(r" (\d{1,9})(?![\w:]| ?[ap]\.?m\b)", after(found))
+    is_score_or_hours = follows(found, r"\b(?:won|lost|beat|leads?|score|open|hours)\b[^.]*")
+    return bool(left and right and int(left[1]) > int(right[1])) and not is_score_or_hours
 
 
 def _is_sum(found: Match) -> bool:
@@ -42,12 +50,12 @@ def _is_sum(found: Match) -> bool:
     )
 
 
-@RULES.add(r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})(?i:st|nd|rd|th)(s?)\b")
+@RULES.add(r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})(?i:st|nd|rd|th)(s?)(?![^\W_])")
 def nth(found: Match, locale: Locale) -> str:
     return ordinal(int(found[1].replace(",", "")), locale) + found[2]
 
 
-@RULES.add(r"(?:(\d{1,3})[ -])?(\d{1,4})/(\d{1,4})(?:(?:st|nd|rd|th)s?\b)?(?![\d/]|[.:,]\d)")
+@RULES.add(r"(?<!/)(?:(\d{1,3})[ -])?(\d{1,4})/(\d{1,4})(?:(?:st|nd|rd|th)s?\b)?(?![\d/]|[.:,]\d)")
 def ratio(found: Match, locale: Locale) -> str | None:
     whole, top, bottom = found[1], int(found[2]), int(found[3])
     is_step = follows(found, r"\b(?:step|page|question|level|round|item|track|part|lap) ")
@@ -113,7 +121,7 @@ def power(found: Match, locale: Locale) -> str:
     )
 
 
-@RULES.add(r"(\d{1,4})['’]s\b|(10{2,3})s\b")
+@RULES.add(r"(\d{1,4})['’]s\b|(\d\d?|10{2,3})s\b")
 def plural_number(found: Match, locale: Locale) -> str:
     if found[2]:
         return plural(cardinal(int(found[2]), locale).removeprefix("one "))
@@ -131,6 +139,8 @@ def dash(found: Match, locale: Locale) -> str | None:
             return " minus "
         if is_spaced_before and follows(found, PLACE_LABEL + r"(?<!s) \w+ |\) "):
             return None
+        if _counts_down(found):
+            return " minus "
         return " and " if follows(found, r"\bbetween \S+ ?(?:[ap]m ?)?") else " to "
     if precedes(found, " ?[a-z]") or (found[0] == "—" and follows(found, r"\S")):
         return None
@@ -181,6 +191,12 @@ def by_context(found: Match, locale: Locale) -> str | None:
     return " " if follows(found, r"[a-z]{2} ?") and precedes(found, r" ?[a-z]{2}") else None
 
 
+@LAST_RULES.add(r"\$+(?=[a-z\\])|(?<=\S)\$+")
+def formula_mark(found: Match, locale: Locale) -> str | None:
+    """Language models put dollar signs round a formula."""
+    return "" if precedes(found, r"[a-z\\]") or follows(found, r"\$[a-z\\][^$]*") else None
+
+
 @LAST_RULES.add(any_of(_SYMBOLS))
 def symbol(found: Match, locale: Locale) -> str:
     return f" {_SYMBOLS[found[0]]}" + ("" if precedes(found, r"[.,;:!?)](?!\d)") else " ")
@@ -194,8 +210,7 @@ def list_number(found: Match, locale: Locale) -> str | None:
 @LAST_RULES.add(NUMBER)
 def plain(found: Match, locale: Locale) -> str:
     text = found[0]
-    is_serial = (
-        text.isdigit() and 7 <= len(text) <= MAX_CARDINAL_DIGITS and not text.endswith("000")
-    )
+    shortest = 5 if follows(found, r"(?:\bnumber(?: is|:)? |\bno\. |#)") else 10
+    is_serial = text.isdigit() and len(text) >= shortest and not text.endswith("000")
     is_count = counts_something(found) or follows(found, r"\b(?:population|total|count|score)\b\D*")
     return digits(text) if is_serial and not is_count else number(text, locale)

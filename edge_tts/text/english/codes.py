@@ -7,21 +7,34 @@ from edge_tts.text.english.cues import PLACE_LABEL, counts_something, opens_sent
 from edge_tts.text.english.numbers import cardinal, digits, number, pairs
 from edge_tts.text.locale import Locale
 from edge_tts.text.rules import Match, Rules, after, before, follows, precedes, spaced
+from edge_tts.text.tables import any_of, words
 
 PHONE_RULES = Rules()
 RULES = Rules()
 
-_LINK = r"(?: (?:number|no\.?|num|id|code|is|was|will be|reads|in|with|to|now))*:? ?#?"
-_DIAL = (
-    r"\b(?:call|calling|dial|dialling|dialing|phone|telephone|tel|ring|text|fax|mobile|cell|hotline|"
-    r"helpline|contact|reach)\b\.?(?: (?:us|me|them|from|at|on|to|number|is|back|\w+ (?:at|on|to)))*:? "
+_LINK = (
+    r"(?: (?:number|no\.?|num|id|code|is|was|will be|has been|reads|set|changed|in|with|to|now))*"
+    r":? ?#?"
 )
-_SECRET = (
-    r"\b(?:codes?|pin|passcode|password|otp|zip|postcode|combination|ending|ends|digits|serial|"
-    r"tracking|confirmation|reference|ref|account|acct|booking|reservation|id|extension|ext|cvv|"
-    rf"invoice|case|policy|card|badge|plate|barcode|token|enter|type)\.?(?: for(?: \w+){{1,3}}(?= is))?{_LINK}"
+_DIALLING = words("""
+    call calling cell contact dial dialing dialling fax helpline hotline mobile phone ring tel
+    telephone text
+""")
+_DIAL = (
+    rf"\b{any_of(_DIALLING)}\.?"
+    r"(?: (?:us|me|them|number|is|back|(?:\w+ ){0,3}(?:at|on|to|from)))?(?: is)?:? "
+)
+_SECRETS = words("""
+    account acct badge barcode booking card case code combination confirmation cvv digits ending
+    enter ext extension id invoice otp passcode password pin plate policy postcode ref
+    reference reservation serial token tracking type zip
+""")
+_SECRET = rf"\b(?:{any_of(_SECRETS)}|end(?=s in|s with))s?\.?(?: (?:for|to)(?: \w+){{1,3}}(?= is))?{_LINK}"
+_SECRET_AFTER = (
+    r" (?:(?:is|as) your(?: \w+){0,3} (?:code|pin|otp)|to (?:sign|log|verify|unlock|disarm))"
 )
 _QUEUE = rf"\b(?:order|ticket|serving|customer|parcel|package|error|prescription){_LINK}"
+_FLIGHT = r"\bflight(?: number)?(?: is|:)? (?:\w\w )?|\bairbus "
 _STREET = (
     r"[A-Z]? (?:[NSEW]\.? )?(?:[A-Z0-9]\w+ ){1,3}"
     r"(?:St|Street|Ave|Avenue|Rd|Road|Dr|Drive|Blvd|Boulevard|Ln|Lane|Way|Ct|Court|Pl|Place|Terrace)\b"
@@ -41,15 +54,27 @@ def code_digits(text: str, locale: Locale) -> str:
 
 
 @PHONE_RULES.add(
-    r"(?:\+\d{1,3}[ .-]?|1[ .-])?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[ .-]\d{4}(?!\d)"
+    r"(?:\+\d{1,3}[ .-]?|1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}(?!\d)"
+    r"|1-8\d\d(?=-[A-Z])"
     r"|\+\d{1,3}(?:[ .-]?\(\d{1,4}\) ?\d{1,8})?(?:[ .-]?\d{1,8}){1,5}(?!\d|[.,]\d)"
     r"|(?:\(0\d{2,4}\) ?|0\d{2,4}[ -])\d{2,8}(?:[ -]\d{2,4}){0,2}(?!\d|[.:,]\d)"
 )
 def phone(found: Match, locale: Locale) -> str | None:
-    if sum(map(str.isdigit, found[0])) < 8 or counts_something(found):
+    is_whole = sum(map(str.isdigit, found[0])) >= 8 or precedes(found, "-[a-z]")
+    if not is_whole or (found[0][1:].isdigit() and counts_something(found)):
         return None
     spoken = grouped_digits(found[0])
-    return re.sub("^one, eight zero zero,", "one, eight hundred,", spoken)
+    return re.sub("^one, eight zero zero", "one, eight hundred", spoken)
+
+
+@PHONE_RULES.add(r"(?<=\d{4} )x(\d{1,5})\b")
+def extension(found: Match, locale: Locale) -> str | None:
+    return f"extension {digits(found[1])}" if follows(found, r"\d{3}[ .-]\d{4} ") else None
+
+
+@PHONE_RULES.add(r"\*(\d{2,6})")
+def star_code(found: Match, locale: Locale) -> str | None:
+    return None if follows(found, r"[\d)] ?") else f"star {digits(found[1])}"
 
 
 @PHONE_RULES.add(rf"\d{{2,15}}(?:[ -]\d{{2,6}}){{0,5}}{_END}")
@@ -58,10 +83,9 @@ def dialled_or_secret(found: Match, locale: Locale) -> str | None:
     if len(text) < 3:
         return None
     is_local = re.fullmatch(r"\d{3}-\d{4}", text) and not re.fullmatch(r"\d+0-\d+00", text)
-    is_serial = text.count("-") >= 2 and len(text) > 8 or re.fullmatch(r"\d{5}-\d{4}", text)
-    is_cued = follows(found, _DIAL) or follows(found, _SECRET)
-    is_cued = is_cued or precedes(found, r" is your(?: \w+){0,3} (?:code|pin|otp)\b")
-    is_cued = is_cued or (len(text) >= 3 and follows(found, r"\b(?:dial|call) [\d -]+ or "))
+    is_serial = (text.count("-") >= 2 and len(text) > 8) or re.fullmatch(r"\d{5}-\d{4}", text)
+    is_cued = follows(found, rf"(?:{_DIAL}|{_SECRET})(?:[\d -]+ or )?")
+    is_cued = is_cued or precedes(found, _SECRET_AFTER)
     is_queued = follows(found, _QUEUE) and len(text) > 3 and "-" not in text
     is_zip = len(text) == 5 and re.search(r", [A-Z]{2} $", before(found))
     is_emergency = text == "911" and not follows(found, r"\b(?:is|was|of|porsche) ")
@@ -75,15 +99,11 @@ def label(found: Match, locale: Locale) -> str | None:
     is_labelled = follows(
         found, PLACE_LABEL + r"\.?(?: number| no\.)?:? #?(?:\d+(?:,| and| or| to|[-–]) ?)*"
     )
-    is_labelled = is_labelled or follows(found, r"\b(?:room|flight)(?: number)? is |\bI-")
+    is_labelled = is_labelled or follows(found, rf"{_FLIGHT}|\broom(?: number)? is ")
     is_vehicle = follows(found, r"\bthe ") and precedes(found, r" (?:bus|tram|train|service)\b")
-    if (
-        re.match(_STREET, after(found))
-        or is_vehicle
-        or (is_labelled and not counts_something(found))
-    ):
-        return pairs(found[0], locale)
-    return None
+    is_house = re.match(_STREET, after(found)) is not None
+    is_label = is_house or is_vehicle or (is_labelled and not counts_something(found))
+    return pairs(found[0], locale) if is_label else None
 
 
 @RULES.add(r"\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)(?::(\d{2,5}))?")
@@ -105,33 +125,34 @@ def version(found: Match, locale: Locale) -> str | None:
     return spaced("version" if found[1] and not follows(found, "version ") else "", spoken)
 
 
+def _code_part(part: str, is_secret: bool, in_pairs: bool, locale: Locale) -> str:
+    if not part.isalpha():
+        if "." in part:
+            return number(part, locale)
+        return digits(part) if is_secret else (pairs if in_pairs else code_digits)(part, locale)
+    if len(part) == 1 or (part.isupper() and (len(part) <= 3 or is_secret)):
+        return " ".join(part.upper())
+    return say_capitals(part) if part.isupper() else part
+
+
+@RULES.add(r"(?<=[A-Y])[-–](?=[B-Z]\b)|(?<=\d)[-–](?=[A-Z]\d)|(?<=\d[A-Z])[-–](?=\d+[A-Z]\b)")
+def between_codes(found: Match, locale: Locale) -> str | None:
+    """Gates A1-A12, but not R2-D2."""
+    return " to " if follows(found, r"(?:[a-z]s|from) \w+") else None
+
+
 @RULES.add(
     r"(?=[A-Za-z]{1,40}\d|\d{1,40}[A-Za-z]|[A-Z]{1,5}-\d)"
     r"(?:[A-Z]{1,5}-(?=\d+(?!\d|\.\d| ?°)))?[A-Za-z\d]+(?:(?<=\d)\.\d+(?!\.\d))?"
-    r"(?:-(?=[A-Z\d]*\d)(?<![A-Z]\d-)(?<![A-Z]\d\d-)[A-Z\d]{3,}\b)*"
+    r"(?:(?<=[A-Z\d]{4})-[A-Z\d]{3,}\b)*"
 )
 def mixed(found: Match, locale: Locale) -> str | None:
     """Letters and digits together: 4B, A17, CO2, PM2.5, X7K9."""
     parts = re.findall(r"[A-Za-z]+|\d+(?:\.\d+)?", found[0])
     if len(parts) < 2:
         return None
-    is_secret = follows(found, _SECRET) and len(found[0]) > 3 or len(parts) > 3
-    is_flight = follows(found, r"\bflight(?: number)? |\bairbus ") or found[0].startswith("I-")
-    spoken = []
-    for part in parts:
-        if part.isalpha():
-            is_spelled = len(part) == 1 or (part.isupper() and (len(part) <= 3 or is_secret))
-            is_word = part.isupper() and not is_spelled
-            spoken.append(
-                " ".join(part.upper()) if is_spelled else say_capitals(part) if is_word else part
-            )
-        elif "." in part:
-            spoken.append(number(part, locale))
-        elif is_secret:
-            spoken.append(digits(part))
-        elif is_flight or re.fullmatch(r"\d{3,4}[a-z]", found[0]):
-            spoken.append(pairs(part, locale))
-        else:
-            spoken.append(code_digits(part, locale))
+    is_secret = (follows(found, _SECRET) and len(found[0]) > 3) or len(parts) > 3
+    in_pairs = follows(found, _FLIGHT) or bool(re.fullmatch(r"I-\d+|\d{3,4}[a-z]", found[0]))
+    spoken = " ".join(_code_part(part, is_secret, in_pairs, locale) for part in parts)
     # At the start of a sentence only the hyphen tells the letter from the article.
-    return re.sub("^A (?=[a-z])", "A-" if opens_sentence(found) else "A ", " ".join(spoken))
+    return re.sub("^A (?=[a-z])", "A-", spoken) if opens_sentence(found) else spoken

@@ -3,36 +3,42 @@
 import re
 
 from edge_tts.text.rules import Match, after, before, follows
-from edge_tts.text.tables import words
+from edge_tts.text.tables import any_of, words
 
 MONTHS = re.findall(
     r"\w+", "January February March April May June July August September October November December"
 )
-FUNCTION_WORDS = words(
-    "a about after again ago all also an and any are around as at away be because been before both "
-    "but by can could did do does down during each every for from had has have he her here his how "
-    "i if in into is it its just last left less let may more must my next no not now of off on once "
-    "only or our out over per please she should since so some than thank thanks that the their then "
-    "there these they this those to today tomorrow tonight under until up us via was we were what "
-    "when where which while who why will with would yes yesterday yet you your"
-)
-PLACE_LABEL = (
-    r"\b(?:rooms?|rm|flights?|bus|buses|routes?|rte|trains?|gates?|platforms?|tracks?|suite|ste|apt|"
-    r"apartment|flat|highway|hwy|interstate|exit|lockers?|bays?|stands?|cabin|ward|lines?|terminal|"
-    r"counters?|windows?|desks?|tables?|seats?|rows?|coach|car|carriage|zones?|halls?|doors?|pump|"
-    r"lanes?|aisles?|levels?|floors?|building|block|sections?|area|belt|carousel|booth|unit|box|"
-    r"channel|pier|dock|concourse|wing|group|tickets?|boeing|airbus)"
-)
+FUNCTION_WORDS = words("""
+    a about after again ago all also an and any are around as at away be because been before both
+    but by can could did do does down during each every for from had has have he her here his how
+    i if in into is it its just last left less let may more must my next no not now of off on once
+    only or our out over per please she should since so some than thank thanks that the their then
+    there these they this those to today tomorrow tonight under until up us via was we were what
+    when where which while who why will with would yes yesterday yet you your
+""")
+_PLACES = words("""
+    aisle airbus apartment apt area bay belt block boeing booth box building bus cabin car carousel
+    carriage channel coach concourse counter desk dock door exit flat flight floor gate group hall
+    highway hwy interstate lane level line locker pier platform pump rm room route row rte seat
+    section space spot stand ste suite table terminal ticket track train tram unit ward window
+    wing zone
+""")
+PLACE_LABEL = rf"\b{any_of(_PLACES)}(?:e?s)?"
 
-_IRREGULAR_PLURALS = words(
-    "people children men women feet teeth mice sheep fish staff percent per million billion "
-    "thousand lux more other new unread"
-)
-_NOT_PLURALS = words(
-    "is was has does as his its this us yes plus minus thus always perhaps series census olympics "
-    "games unless less across express class bus departs leaves arrives goes stops runs opens closes "
-    "starts begins ends needs remains terminates continues expires says seems looks marks brings"
-)
+_IRREGULAR_PLURALS = words("""
+    people children men women feet teeth mice sheep fish staff percent per million billion
+    thousand lux more other new unread
+""")
+_NOT_PLURALS = words("""
+    is was has does as his its this us yes plus minus thus always perhaps series census games unless
+    less across express class bus departs leaves arrives goes stops runs opens closes starts begins
+    ends needs remains terminates continues expires says seems looks marks brings boards lands takes
+    serves connects requests wants requires includes follows comes means works ships unlocks
+""")
+_NOT_NOUNS = FUNCTION_WORDS | words("""
+    remaining ahead behind late early long tall high wide deep old north south east west later
+    earlier outside inside overnight already total extra above below
+""")
 
 
 def next_word(found: Match) -> str:
@@ -56,7 +62,8 @@ def counts_something(found: Match) -> bool:
 def describes_noun(found: Match) -> bool:
     """Whether the amount is an adjective, as in "a 5 km walk", so that its unit is singular."""
     word = next_word(found).lower()
-    return follows(found, r"\b(?:an?|another) ") and bool(word) and word not in FUNCTION_WORDS
+    is_noun = bool(word) and word not in _NOT_NOUNS and not word.endswith(("ed", "ly"))
+    return is_noun and follows(found, r"\b(?:an?|another|the|your|my|our|his|her|their) ")
 
 
 def opens_sentence(found: Match) -> bool:

@@ -1,9 +1,7 @@
 """Dates, timestamps, weekdays and years."""
 
-import re
-
 from edge_tts.text.english import times
-from edge_tts.text.english.cues import MONTHS, counts_something, full_stop
+from edge_tts.text.english.cues import MONTHS, counts_something, full_stop, next_word
 from edge_tts.text.english.numbers import cardinal, is_british, ordinal, pairs, plural, year
 from edge_tts.text.english.units import UNIT
 from edge_tts.text.locale import Locale
@@ -28,14 +26,24 @@ _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _NTH = r"(?i:st|nd|rd|th)?"
 _YEAR = r"(?:1\d|20)\d\d"
 _END = r"(?![\w%°]|[.:,/]\d)"
+_DATE_BEFORE = (
+    r"\b(?:on|due|until|till|through|thru|since|from|before|after|dated?(?: is)?|expires|starting|"
+    r"starts|ends|arrives|arriving|delivery|(?:today|tomorrow|birthday|deadline) is|"
+    rf"(?:scheduled|booked|set|planned) for|(?:pay|due|return|reply) by|{_WEEKDAY})\W+"
+    r"|\b(?:from|between) \d\d?/\d\d? (?:to|and) "
+)
 _YEAR_BEFORE = (
-    r"\b(?:in|since|by|from|until|till|before|after|during|year(?: is| was)?|circa|c\.|class of|"
-    r"(?:spring|summer|autumn|fall|winter|end|start|\w+ of)(?: of)?|early|late|mid|born|est\.?|"
-    rf"copyright|established|founded|built|AD|Q[1-4]|{_MONTH}\.?(?: {_DAY}{_NTH})?,?)[ -]"
+    r"\b(?:in|since|by|from|until|till|before|after|during|year(?: is| was)?|circa|ca?\.|\w+ of|"
+    r"spring|summer|autumn|fall|winter|early|late|mid|born|est\.?|copyright|established|founded|"
+    rf"built|AD|Q[1-4]|{_MONTH}\.?(?: {_DAY}{_NTH})?,?)[ -]"
 )
 _AMOUNT_BEFORE = (
-    r"(?:\b(?:is|are|was|were|at|of|to|than|about|reached|reads|scored?|total|count|equals|plus|"
-    r"minus|times|by|have|has|only)|[:=+×*/−-]) ?"
+    r"(?:\b(?:is|are|was|were|at|of|to|than|about|reached|reads|shows|says|hit|scored?|total|count|"
+    r"equals|plus|minus|times|by|have|has|only|number)|[:=+×*/−#-]) ?"
+)
+_WEEKDAY_BEFORE = (
+    r"\b(?:on|next|last|this|every|until|by|from|closed|open|due|is|for|"
+    rf"{_WEEKDAY}\W*(?:to|and|or|through)?)\W{{1,3}}"
 )
 
 
@@ -48,9 +56,11 @@ def date(day: int, month: int, year_text: str | None, locale: Locale, the: str =
 def _with_year(spoken: str, year_text: str | None, locale: Locale) -> str:
     if not year_text:
         return spoken
-    if len(year_text) == 2:
-        year_text = ("20" if int(year_text) < 50 else "19") + year_text
-    return f"{spoken}{'' if is_british(locale) else ','} {year(year_text, locale)}"
+    return f"{spoken}{'' if is_british(locale) else ','} {year(_full_year(year_text), locale)}"
+
+
+def _full_year(text: str) -> str:
+    return text if len(text) != 2 else ("20" if int(text) < 50 else "19") + text
 
 
 def _article(found: Match) -> str:
@@ -63,14 +73,14 @@ def _checked(found: Match, day: str, month: str, year_: str | None, locale: Loca
     return date(int(day), int(month), year_, locale, _article(found))
 
 
-def _zone(offset: str | None, locale: Locale) -> str:
+def _zone(offset: str | None) -> str:
     """Only UTC is named: any other offset is taken to be the listener's own."""
     return "U T C" if offset and not offset.strip("+-:0Z") else ""
 
 
 @RULES.add(
     rf"({_YEAR})([-/.])(\d\d?)\2(\d\d?)(?:[T ]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?"
-    r"(?! ?[AaPp]\.?[Mm]\b)(Z|(?<=:\d\d:\d\d)-\d\d:?\d\d|(?<=\d{3})-\d\d:?\d\d|\+\d\d:?\d\d)?)?(?!\d)"
+    r"(?!(?::\d\d)? ?[AaPp]\.?[Mm]\b)(Z|(?:\+|(?<! \d\d:\d\d)-)\d\d:?\d\d)?)?(?!\d)"
 )
 def iso(found: Match, locale: Locale) -> str | None:
     year_text, _, month, day, hour, minute, seconds, offset = found.groups()
@@ -78,7 +88,7 @@ def iso(found: Match, locale: Locale) -> str | None:
     if spoken is None or hour is None:
         return spoken
     time = times.with_seconds(times.clock(int(hour), int(minute), locale), seconds, locale)
-    return spaced(spoken, "at", time, _zone(offset, locale))
+    return spaced(spoken, "at", time, _zone(offset))
 
 
 @RULES.add(rf"(\d\d?)([-/.])(\d\d?)\2({_YEAR}|(?<=/)\d\d){_END}")
@@ -91,23 +101,22 @@ def numeric(found: Match, locale: Locale) -> str | None:
     )
 
 
-@RULES.add(rf"(\d\d?)/(\d\d?|{_YEAR}){_END}")
+@RULES.add(rf"(0?[1-9]|1[0-2])/({_YEAR}|\d\d){_END}")
+def month_and_year(found: Match, locale: Locale) -> str | None:
+    month, year_text = found.groups()
+    is_expiry = follows(found, r"\b(?:card expires|expiry(?: date)?(?: is)?|exp|valid thru)\W+")
+    if len(year_text) == 2 and not is_expiry:
+        return None
+    return f"{MONTHS[int(month) - 1]} {year(_full_year(year_text), locale)}"
+
+
+@RULES.add(rf"(?!24/7)(\d\d?)/(\d\d?){_END}")
 def without_year(found: Match, locale: Locale) -> str | None:
-    first, second = found.groups()
-    if (
-        len(second) == 4
-        or follows(found, r"\b(?:expires|expiry|exp|valid thru)\W+(?=$)")
-        and (int(second) > 24 and first.startswith("0"))
-    ):
-        if not 1 <= int(first) <= 12:
-            return None
-        return f"{MONTHS[int(first) - 1]} {year(second.rjust(4, '#').replace('##', '20'), locale)}"
-    cue = rf"\b(?:on|due|until|till|since|from|before|after|dated?|expires|starting|{_WEEKDAY})\W+"
-    if not follows(found, cue) or precedes(found, r" (?:of|cups?|inch|mile|power|speed)\b"):
+    is_padded = len(found[0]) == 5 and "0" in (found[0][0], found[0][3])
+    is_cued = follows(found, _DATE_BEFORE) or precedes(found, r" at \d")
+    if not (is_padded or is_cued) or precedes(found, r" (?:of|cups?|inch|mile|power|speed|full)\b"):
         return None
-    if found[0] == "24/7":
-        return None
-    day, month = (first, second) if is_british(locale) else (second, first)
+    day, month = found.groups() if is_british(locale) else found.groups()[::-1]
     return _checked(found, day, month, None, locale) or _checked(found, month, day, None, locale)
 
 
@@ -144,37 +153,40 @@ def day_first(found: Match, locale: Locale) -> str | None:
     return _with_year(spoken, found["year"], locale)
 
 
+@RULES.add(rf"(?=[A-Z])({_MONTH}) ?[-–] ?(?={_MONTH}\b)")
+def between_months(found: Match, locale: Locale) -> str:
+    return f"{MONTHS[MONTH_NUMBERS[found[1].title()] - 1]} to "
+
+
 @RULES.add(rf"(?=[A-Z])({_MONTH})\b\.?")
 def month_alone(found: Match, locale: Locale) -> str | None:
     name = MONTHS[MONTH_NUMBERS[found[1].title()] - 1]
     if found[1].title() == name:
         return None
-    is_dated = precedes(found, rf" {_YEAR}| ?[-–] ?{_MONTH}\b") or follows(
+    is_dated = precedes(found, rf" {_YEAR}") or follows(
         found, rf"\b(?:in|since|until|{_MONTH} ?(?:[-–]|to)) ?"
     )
     is_plain = found[1] in ("Feb", "Apr", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec")
     return name + full_stop(found) if is_dated or is_plain else None
 
 
-@RULES.add(rf"(?=[A-Z])({_WEEKDAY})\b(\.?)(?:( ?[-–] ?|/)(?={_WEEKDAY}\b))?(?!['’])")
+@RULES.add(rf"(?=[A-Z])({_WEEKDAY})\b\.?(?:( ?[-–] ?|/)(?={_WEEKDAY}\b))?(?!['’])")
 def weekday(found: Match, locale: Locale) -> str | None:
-    short, stop, link = found.groups()
+    short, link = found.groups()
     name = WEEKDAYS[short.title()]
     if link:
         return f"{name} {'and' if link == '/' else 'to'} "
-    if short.title() == name:
+    if short.title() == name or follows(found, r"\bthe "):
         return None
-    if short in ("Sat", "Sun", "Wed", "Mon") or short.isupper():
-        cue = rf"\b(?:on|next|last|this|every|until|by|from|closed|open|due|{_WEEKDAY}\W*(?:to|and|or)?)"
-        is_dated = precedes(
-            found, rf",? (?:\d|{_MONTH}\b|(?:to|and|or|&) {_WEEKDAY}\b|at \d)|[,:]$"
-        )
-        is_name = follows(found, r"\bthe ") or re.match(r" [A-Z][a-z]", found.string[found.end() :])
-        if not (is_dated or follows(found, cue + r"\W{1,3}")) or (is_name and not is_dated):
-            return None
-        if follows(found, r"\bthe "):
-            return None
-    return name + full_stop(found)
+    is_dated = precedes(found, rf",? (?:(?:at )?\d|{_MONTH}\b|(?:to |and |or |& )?{_WEEKDAY}\b)|:")
+    is_cued = follows(found, _WEEKDAY_BEFORE) and not next_word(found)[:1].isupper()
+    is_also_a_word = short in ("Sat", "Sun", "Wed", "Mon") or short.isupper()
+    return name + full_stop(found) if is_dated or is_cued or not is_also_a_word else None
+
+
+@RULES.add(rf"(?<=\S )[-–](?= (?:{_MONTH}\.? \d|{_WEEKDAY}\b))|(?<=\d)[-–](?={_MONTH}\.? \d)")
+def between_dates(found: Match, locale: Locale) -> str | None:
+    return " to " if follows(found, rf"{_MONTH}\.? {_DAY}{_NTH}(?:, {_YEAR})? ?") else None
 
 
 @RULES.add(r"(?:(?P<century>1\d|20)|['’]?)(?P<decade>\d0)['’]?s\b")
@@ -184,7 +196,8 @@ def decade(found: Match, locale: Locale) -> str | None:
         return plural(spoken.removeprefix("one "))
     is_decade = not found[0].isalnum() or follows(
         found,
-        r"\b(?:the|his|her|their|my|your|our|early|mid|late|low|high|upper|0s(?: and| or|,))[ -]",
+        r"\b(?:the|his|her|their|my|your|our|early|mid|late|low|high|upper)[ -]"
+        r"|0['’]?s(?: and| or| to|,) ",
     )
     if found["decade"] == "00" or not (is_decade or precedes(found, " (?:music|songs?|hits|rock)")):
         return None
@@ -212,6 +225,6 @@ def single_year(found: Match, locale: Locale) -> str | None:
     is_paired = follows(found, rf"\b{_YEAR}(?: and| to| or|,) ") or precedes(
         found, rf" (?:and|to) {_YEAR}\b| (?:AD|BCE?|CE)\b"
     )
-    is_recent = 1900 < int(found[0]) < 2040 and not follows(found, _AMOUNT_BEFORE)
+    is_recent = 1400 < int(found[0]) < 2040 and not follows(found, _AMOUNT_BEFORE)
     is_now = 2010 <= int(found[0]) < 2040 and follows(found, r"\b(?:it(?: is| was|['’]s)|of|to) ")
     return year(found[0], locale) if is_cued or is_paired or is_recent or is_now else None

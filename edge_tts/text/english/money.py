@@ -22,12 +22,15 @@ _SCALES |= {"t": "trillion", "tn": "trillion"}
 _CURRENCY = any_of(_CURRENCIES)
 _CODE = any_of(code for code in _CURRENCIES if code.isalpha())
 _SCALE = r"(?P<scale>(?i: (?:thousand|[mb]illion|trillion|bn)|[kmbt]|[mbt]n)\b)?"
-_AMOUNT = rf"(?P<amount>\d+,\d\d(?![\d,])|{NUMBER})"
+_AMOUNT = rf"(?P<amount>\d+(?:\.\d{{3}})*,\d\d(?!,?\d)|{NUMBER})"
 
 
 def _amount(found: Match, locale: Locale, is_adjective: bool) -> str:
     one, many, *hundredth = _CURRENCIES[found["currency"]]
-    amount = without_noise(re.sub(r",(?=\d\d$)", ".", found["amount"]).replace(",", ""))
+    amount = found["amount"]
+    if re.search(r",\d\d$", amount):
+        amount = amount.replace(".", "").replace(",", ".")
+    amount = without_noise(re.sub("[, ]", "", amount))
     whole, _, decimals = amount.partition(".")
     if found["scale"]:
         scale = found["scale"].strip().lower()
@@ -48,7 +51,7 @@ def _amount(found: Match, locale: Locale, is_adjective: bool) -> str:
 
 
 @RULES.add(
-    rf"(?P<currency>{_CURRENCY}) ?(?P<sign>[-−])?"
+    rf"(?P<currency>{_CURRENCY})(?:(?<=[A-Z]) ?[$€£¥])? ?(?P<sign>[-−])?"
     rf"(?:(?P<low>[\d,]{{1,9}}) ?[-–] ?(?P=currency)?(?=[\d,]+(?![\d%:]|\.\d)))?"
     rf"{_AMOUNT}{_SCALE}(?: (?:{_CODE}|dollars|euros|pounds)\b)?(?P<per>{PER})"
 )
@@ -63,8 +66,10 @@ def symbol_first(found: Match, locale: Locale) -> str | None:
     )
 
 
-@RULES.add(rf"{_AMOUNT}{_SCALE} ?(?P<currency>{_CURRENCY})(?!\w| ?\d)(?P<per>{PER})")
-def symbol_last(found: Match, locale: Locale) -> str:
+@RULES.add(rf"{_AMOUNT}{_SCALE} ?(?!Rs)(?P<currency>{_CURRENCY})(?!\w| ?\d)(?P<per>{PER})")
+def symbol_last(found: Match, locale: Locale) -> str | None:
+    if follows(found, r"\$[a-z\\][^$]*"):
+        return None  # The end of a formula.
     return spaced(_amount(found, locale, describes_noun(found)), per(found["per"], locale))
 
 

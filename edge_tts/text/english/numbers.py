@@ -6,10 +6,12 @@ from edge_tts.text.decimals import without_noise
 from edge_tts.text.locale import Locale
 from edge_tts.text.rules import spaced
 
-NUMBER = r"(?:(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
+NUMBER = (
+    r"(?:(?:[1-9]\d{0,2}(?:(?:,\d{3})+|(?: \d{3})*(?: 000))(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
+)
 MAX_CARDINAL_DIGITS = 15
 
-_SMALL = re.findall(
+_SMALL: list[str] = re.findall(
     r"\w+",
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen",
@@ -71,7 +73,7 @@ def year(text: str, locale: Locale) -> str:
 
 def number(text: str, locale: Locale) -> str:
     """Anything that NUMBER matches."""
-    whole, point, fraction = without_noise(text.replace(",", "")).partition(".")
+    whole, point, fraction = without_noise(re.sub("[, ]", "", text)).partition(".")
     if len(whole) > MAX_CARDINAL_DIGITS or re.match(r"0\d", whole):
         spoken = digits(whole)
     else:

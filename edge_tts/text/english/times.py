@@ -15,7 +15,7 @@ _SPAN_PART = r"(\d{1,4}(?:\.\d+)?) ?(w|d|h(?:rs?)?|m(?:ins?)?|s(?:ecs?)?)(?![A-Z
 _SPAN_BEFORE = (
     r"\b(?:remaining|left|elapsed|duration|timer|countdown|uptime|runtime|lasts?|lasted|took|takes|"
     r"length|lap|pace|record|(?:run|cook|travel|wait|lap|finish|total) time|time of|days?,)"
-    r"(?: (?:is|was|of|for|set|to|time|shows|reads|has))*:? "
+    r"(?: (?:is|was|of|time|shows|reads|has))*:? "
 )
 _SPAN_AFTER = r" (?:remaining|left|elapsed|long|to go|ago|minutes|mins?|per (?:km|mile))\b"
 
@@ -48,7 +48,8 @@ def span(parts: list[tuple[str, str]], locale: Locale) -> str:
 
 
 @RULES.add(
-    r"(\d{1,3}):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?(?![\d:]\d|\d| ?[AaPp]\.?[Mm]\b)( min(?:ute)?s?\b)?"
+    r"(\d{1,3}):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?"
+    r"(?!:?\d| ?[AaPp]\.?[Mm]\b)( min(?:ute)?s?\b)?"
 )
 def stopwatch(found: Match, locale: Locale) -> str | None:
     first, second, third, minutes = found.groups()
@@ -88,13 +89,13 @@ def twenty_four_hour(found: Match, locale: Locale) -> str:
     return with_seconds(spaced(time, hours), found[3], locale)
 
 
-@RULES.add(r"([01]\d|2[0-3])([0-5]\d) ?(?:hrs|hours)\b")
+@RULES.add(r"([01]\d|2[0-3])([0-5]\d)(?:( ?(?:hrs|hours))\b|(?<=0\d{3})(?![\w-]| \d))")
 def military(found: Match, locale: Locale) -> str | None:
     if not follows(found, r"\b(?:at|by|until) "):
         return None
     hour, minute = int(found[1]), int(found[2])
     time = clock(hour, minute, locale) if minute else f"{cardinal(hour, locale)} hundred"
-    return spaced("oh" if 0 < hour < 10 else "", time, "hours")
+    return spaced("oh" if 0 < hour < 10 else "", time, found[3] and "hours")
 
 
 @RULES.add(r"([01]?\d|2[0-3])\.([0-5]\d)(?![\d.]\d|\d)")

@@ -22,11 +22,19 @@ UNIT = rf"{_SIMPLE}(?![^\W_]|['’]\w)"
 PER = r"(?:(?: ?/ ?| per )(?:100 ?)?" + UNIT + r"|/[a-z]{3,12}\b){0,2}"
 
 _POWERS = {"²": "square", "2": "square", "sq": "square", "³": "cubic", "3": "cubic", "cu": "cubic"}
-_WEATHER = r"\b(?:temp\w*|degrees|highs?|lows?|oven|preheat|bake|heat\w*|thermostat|fever|freezer|fridge|outside|inside|cool\w*|warm\w*|it is|it['’]s|feels like)\b"
-_ELECTRIC = (
-    r"\b(?:current|draw\w*|charg\w+|fuse|breaker|amp\w*|circuit|load|rated|limit|supply|\d ?V)\b"
+_WEATHER = (
+    r"\b(?:temp\w*|degrees|highs?|lows?|oven|preheat|bake|heat\w*|thermostat|fever|freezer|fridge|"
+    r"outside|inside|cool\w*|warm\w*|it is|it['’]s|feels like|set to|sunny|cloudy)\b"
 )
-_WAITING = r"\b(?:in|for|after|every|wait\w*|delay\w*|eta|timer|takes?|remaining|left|time)\b(?: is| of| by|:)? (?:about |~|[\d.]+ ?[-–] ?)?"
+_ELECTRIC = r"\b(?:current|draw\w*|charg\w+|fuse|breaker|circuit|load|rated|limit|supply|\d+ ?V)\b"
+_WAITING = (
+    r"\b(?:in|for|after|every|wait\w*|delay\w*|eta|timer|takes?|remaining|left|time|train|bus)"
+    r"(?: is| of| by|:)? (?:about |~|[\d.]+ ?[-–] ?)?"
+)
+_LABEL_BEFORE = (
+    rf"(?:{PLACE_LABEL}(?: is| number|:)?|\b(?:go|proceed|report|come) to|\b(?:seated|sitting) in) "
+    r"(?:\w+(?:,| and| or| to) )*"
+)
 _COMPASS = {"N": "north", "S": "south", "E": "east", "W": "west"}
 _DOTTED = words(
     "min mins sec secs hr hrs ft in oz lb lbs mi yd tsp tbsp gal qt pt yr yrs mo wk deg"
@@ -66,17 +74,16 @@ def _meaning(found: Match) -> str | None:
     """The symbol meant, or None where it is a word or part of a label: seat 12A, 1 in 5."""
     symbol, is_joined = found["unit"], not found["gap"]
     if len(symbol) == 1 and symbol.isalpha():
-        if follows(found, PLACE_LABEL + r"(?: is| number|:)? (?:\w+(?:,| and| or| to) )*"):
+        is_labelled = follows(found, _LABEL_BEFORE)
+        if is_labelled and symbol not in "msh":
             return None
         if precedes(found, r"[-.&][A-Za-z]"):
             return None
     if symbol == "in":
         is_inches = is_joined or found["per"] or follows(found, r"\d ?ft\.? ")
         is_inches = is_inches or precedes(found, r"\.? (?:of|long|wide|tall|deep|thick|high|x)\b")
-        is_rain = _mentions(found, r"\b(?:rain\w*|snow\w*|precipitation)\b") and not next_word(
-            found
-        )
-        return symbol if is_inches or is_rain else None
+        is_last = precedes(found, r"[.,]?$") and not follows(found, r"\b(?:let|put|with) \S*")
+        return symbol if is_inches or is_last else None
     if symbol == "m" and not found["per"]:
         if precedes(found, r" (?:people|users|views|passengers|visitors|customers)\b"):
             return "million"
@@ -88,6 +95,9 @@ def _meaning(found: Match) -> str | None:
         return (
             "min" if is_time or (is_short and follows(found, _WAITING) and not is_distance) else "m"
         )
+    if symbol == "s" and is_joined:
+        is_plural = follows(found, r"\b(?:count\w* (?:by|in)|(?:the )?(?:under|over))[ -]")
+        return None if is_plural or precedes(found, r" of [a-z]+s\b") else symbol
     if symbol == "A":
         is_measured = "." in found["amount"] or _mentions(found, _ELECTRIC)
         return symbol if is_measured or not (is_joined or next_word(found)) else None
@@ -96,7 +106,8 @@ def _meaning(found: Match) -> str | None:
     if symbol == "W" and re.match(r"\.? (?:[A-Z][a-z]|\d+[a-z]{2})", after(found)):
         return None
     if symbol in ("B", "J", "MP", "st", "d", "y", "t", "v", "pc") and is_joined:
-        is_span = symbol in "dy" and found["amount"] not in ("2", "3")
+        is_span = symbol in "dy" and (found["amount"] not in ("2", "3") or precedes(found, " ago"))
+        is_span = is_span or (symbol == "st" and not re.search(r"(?<!1)1$", found["amount"]))
         return symbol if is_span or (symbol in "tv" and found["amount"] != "1") else None
     return None if symbol == "B" and not found["per"] else symbol
 
@@ -118,14 +129,14 @@ def height(found: Match, locale: Locale) -> str:
     )
 
 
-@RULES.add(rf"({NUMBER})([\"″”′])")
+@RULES.add(rf"({NUMBER})([\"″”′]|['’](?= (?:tall|long|high|wide|deep)\b))")
 def prime(found: Match, locale: Locale) -> str | None:
     if found[2] in '"”' and follows(found, r"(?:(?:^|\s)\"|“)[^\"”]*"):
         return None
     if found[2] in '"”' and not next_word(found):
         return None
     is_one = found[1] == "1" or describes_noun(found)
-    symbol = "ft" if found[2] == "′" else "in"
+    symbol = "in" if found[2] in '"″”' else "ft"
     return f"{number(found[1], locale)} {unit_name(symbol, is_one, locale)}"
 
 
@@ -138,7 +149,7 @@ def bare_temperature(found: Match, locale: Locale) -> str | None:
     return f"{number(found[1], locale)} {unit_name('°' + found[3], found[1] == '1', locale)}"
 
 
-@RULES.add(rf"(?:(\d{{1,3}})[ -])?([1-9])/([2-8]|16) ?(?P<unit>{UNIT})")
+@RULES.add(rf"(?:(\d{{1,3}})[ -])?([1-9])/([2-8]|16) ?(?P<unit>{UNIT}|[\"″](?= [a-z]))")
 def fractional(found: Match, locale: Locale) -> str | None:
     whole, top, bottom = found[1], int(found[2]), int(found[3])
     if top >= bottom or (found["unit"] in ("in", "A") and not precedes(found, r"\.? (?:of|thick)")):
@@ -146,7 +157,8 @@ def fractional(found: Match, locale: Locale) -> str | None:
     part = fraction(top, bottom, locale)
     if whole:
         part = f"{cardinal(int(whole), locale)} and {re.sub('^one ', 'a ', part)}"
-    return f"{part} {unit_name(found['unit'], not whole, locale)}"
+    symbol = "in" if found["unit"] in '"″' else found["unit"]
+    return f"{part} {unit_name(symbol, not whole, locale)}"
 
 
 @RULES.add(rf"(?P<amount>{NUMBER})(?P<gap>[ -]?)(?P<unit>{UNIT})(?P<per>{PER})(?P<stop>\.(?= |$))?")

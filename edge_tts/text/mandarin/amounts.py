@@ -14,8 +14,8 @@ MEASURE_WORD = (
     "批轮局道篇幅串层瓦伏万千亿百成寸尺里亩户滴罐桶盘束卷集格处起例]"
     "|小时|星期|公[里斤顷]|[厘毫][米升克秒]|平方|立方|摄氏度|美元|欧元|英[镑里寸尺]|港[元币]|日元)"
 )
-_ORDINAL_AFTER = " ?(?:年级|号|楼|月|日(?!元)|路|班|期|级|单元|站台|车|[栋座排组层](?=\\d)|分之|次方|点\\d+(?![\\d分]))"
-_ORDINAL_BEFORE = "(?:第|周|星期|初|[a-z]) ?|第\\d+[-~、到至和]"
+_ORDINAL_AFTER = r" ?(?:年级|站台|[栋座排组层]\d|分之|次方)"
+_ORDINAL_BEFORE = "(?:\\d[点时]|第|周|星期|初|[a-z]) ?|第\\d+[-~、到至和]"
 _UNITS = {s: name for symbols, name in rows(__file__, "units.tsv") for s in symbols.split(",")}
 _UNIT = rf"{any_of(_UNITS)}(?![A-Za-z])"
 _CURRENCIES = {"¥": "元", "RMB": "元", "CNY": "元", "$": "美元", "US$": "美元", "USD": "美元"}
@@ -114,7 +114,10 @@ def dash(found: Match, locale: Locale) -> str | None:
         if not (is_temperature and is_dated and found[0] in "-−"):
             if _is_sum(found):
                 return "减"
-            return "比" if follows(found, r"(?:比分[为是：]?|以)\d+") else "到"
+            is_score = follows(found, r"(?:比分[为是：]?|以)\d+") or precedes(
+                found, r"\d+(?:获?胜|战|负)"
+            )
+            return "比" if is_score else "到"
     if found[0] == "~":
         return "约" if precedes(found, _AMOUNT_NEXT) else ""
     if found[0] == "—" or not precedes(found, r"[¥$€£]?\d"):

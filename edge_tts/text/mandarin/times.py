@@ -33,13 +33,14 @@ def month(found: Match, locale: Locale) -> str:
 
 @RULES.add(r"(\d\d?)[-/](\d\d?)(?![\d/-])[日号]?")
 def day(found: Match, locale: Locale) -> str | None:
-    is_dated = follows(found, r"(?:日期|今天是|明天是|截至|截止|将于)[为是：: ]*")
+    is_dated = follows(found, r"(?:日期|今天是|明天是|截至|截止到?|将于|有效期至)[为是：: ]*")
     is_padded = found[0].startswith("0") and len(found[0]) >= 5 and not precedes(found, "[号车]")
     return _date(found[1], found[2]) if is_dated or is_padded else None
 
 
 @RULES.add(
-    rf"{_YEAR}(?= ?(?:[-~–—至到] ?{_YEAR} ?)?(?:年|学年|财年|届|赛季|款|版))|\d\d(?=年\d\d?月)|[5-9]0(?=后)"
+    rf"{_YEAR}(?= ?(?:[-~–—至到] ?{_YEAR} ?)?(?:年|学年|财年|届|赛季|款|版))"
+    r"|\d\d(?=年\d\d?月)|[5-9]0(?=后)"
 )
 def year(found: Match, locale: Locale) -> str | None:
     is_span = follows(found, "距今约?|已有|长达|超过|将近|历经") or precedes(found, "年的?历史")

@@ -63,7 +63,8 @@ def _decimal(amount: str, locale: Locale) -> str:
 
 
 @_RULES.add(
-    r"\d+(?:[.,]\d+){2,}|\d\d?\.\d\d(?= ?(?:Uhr|uur|h)\b)|(?<=kl\. )\d\d?\.\d\d|\d\d?\.\d\d?\.(?= [^\W\dA-Z])"
+    r"\d+(?:[.,]\d+){2,}|\d\d?\.\d\d(?= ?(?:Uhr|uur|h)\b)"
+    r"|(?<=kl\. )\d\d?\.\d\d|\d\d?\.\d\d?\.(?= [^\W\dA-Z])"
 )
 def not_a_decimal(found: Match, locale: Locale) -> str:
     """A date, a time, a version or a number with its thousands marked."""

@@ -1,0 +1,67 @@
+import pytest
+
+from edge_tts.text.lexicon import LexiconError, load_lexicon, parse_lexicon
+from edge_tts.text.reader import ReadOptions, read
+
+LEXICON = """
+[version 1]
+# Places
+Cholmondeley = Chumley   # a castle
+St. John = Sinjun
+US = the States
+Nike = /ˈnaɪki/
+Route = root
+
+[en_GB]
+tomato = [[təˈmɑːtəʊ]]
+Route = rowt
+[zh]
+单县 = 善县
+"""
+
+
+def spoken(text, lang="en_US", lexicon=None, **options):
+    options = ReadOptions(lang, lexicon=lexicon or parse_lexicon(LEXICON, "test"), **options)
+    return " ".join(chunk.text for chunk in read(text, options))
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "expected"),
+    [
+        ("en_US", "Next stop: CHOLMONDELEY's gate.", "Next stop: Chumley's gate."),
+        ("en_US", "Cholmondeleys and Routes", "Cholmondeleys and Routes"),
+        ("en_US", "Mr St. John", "Mister Sinjun"),
+        ("en_US", "Tell us of US news.", "Tell us of the States news."),
+        ("en_US", "Nike, tomato, route", "[[ˈnaɪki]], tomato, root"),
+        ("en_GB", "A tomato route", "A [[təˈmɑːtəʊ]] rowt"),
+        ("zh_CN", "开往单县的车", "开往善县的车"),
+    ],
+)
+def test_whole_words_are_replaced_in_their_language(lang, text, expected):
+    assert spoken(text, lang) == expected
+
+
+def test_it_applies_with_normalising_off():
+    assert spoken("Route 66", normalize=False) == "root 66"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+def test_a_file_as_windows_saves_it(tmp_path, encoding):
+    path = tmp_path / "lexicon.txt"
+    path.write_bytes(LEXICON.replace("\n", "\r\n").encode(encoding))
+    assert spoken("Nike at Cholmondeley", lexicon=load_lexicon(path)) == "[[ˈnaɪki]] at Chumley"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("Cholmondeley Chumley", "expected `word = respelling`"),
+        ("word =", "expected `word = respelling`"),
+        ("word = [[wɜːd", "square brackets"),
+        ("[English]", "not a language code"),
+        ("[version 2]", "reads only"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(line, cause):
+    with pytest.raises(LexiconError, match=f"^my.txt, line 2: .*{cause}"):
+        parse_lexicon(f"a = b\n{line}", "my.txt")
