@@ -34,6 +34,7 @@ SYSTEM_CONFIG = Path("/etc/edge-tts/config.yaml")
 EVERYONE = "all"
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,128}")
+_BEFORE_VALUE = re.compile(r"(?m)^[ \xa0]*(?:(?:-|\w+:)[ \xa0]+)?")
 _UNSET = Path()
 
 
@@ -108,8 +109,8 @@ def find_config(path: Path | None = None) -> Path | None:
 
 def _document(path: Path) -> yaml.Node | None:
     try:
-        # Text copied from a web page is often indented with no-break spaces.
-        text = re.sub(r"(?m)^[ \xa0]+", lambda m: " " * len(m[0]), read_text_file(path))
+        # Text copied from a web page often has no-break spaces, which YAML takes for letters.
+        text = _BEFORE_VALUE.sub(lambda m: m[0].replace("\xa0", " "), read_text_file(path))
         document: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
     except TextFileError as error:
         raise UsageError(str(error)) from None

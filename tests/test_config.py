@@ -101,7 +101,7 @@ def test_the_environment_overrides_the_file(load, monkeypatch):
         SAMPLE.encode("utf-8-sig"),
         SAMPLE.replace("\n", "\r\n").encode("utf-16"),
         SAMPLE.encode("utf-16-be"),
-        SAMPLE.replace("\n  ", "\n\xa0\xa0").encode(),
+        SAMPLE.replace("\n  ", "\n\xa0\xa0").replace(": ", ":\xa0").encode(),
         f"---\n{SAMPLE}hermes:\n".encode(),
         SAMPLE.replace("1884", '"1884"').replace("true", '"Yes"').encode(),
         SAMPLE.replace("[platform-2]", "platform-2").encode(),

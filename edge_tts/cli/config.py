@@ -1,6 +1,7 @@
 """`edge-ttsd config`: check the settings and print them."""
 
 import argparse
+import sys
 
 from edge_tts.config import load_config, to_yaml
 from edge_tts.frontends.mqtt.client import Dialler
@@ -13,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     config = load_config(options.config)
     Dialler(config)  # Only to check the password and TLS files.
-    print(f"# From {config.source}" if config.source else "# No config file: these are defaults")
-    print(to_yaml(config), end="")
+    heading = f"From {config.source}" if config.source else "No config file: these are defaults"
+    # UTF-8 in any locale, so that the output is a config file.
+    sys.stdout.buffer.write(f"# {heading}\n{to_yaml(config)}".encode(errors="replace"))
     return 0

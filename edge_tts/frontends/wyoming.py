@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import json
 import logging
 import select
 import socket
@@ -21,14 +20,13 @@ from wyoming.tts import SynthesizeStopped
 from edge_tts.errors import EdgeTtsError
 from edge_tts.frontends.payloads import MAX_PAYLOAD_BYTES, Refusal, as_name, as_text
 from edge_tts.frontends.settings import WyomingSettings
+from edge_tts.frontends.wyoming_reader import ClientError, EventReader
 from edge_tts.playback.facade import Announcer, SpeechStream
 from edge_tts.text.reader import check
 
 log = logging.getLogger(__name__)
 
 MAX_CLIENTS = 16
-#: For each part of an event. JSON's \u escapes can make a text three times as long.
-MAX_EVENT_BYTES = 4 * MAX_PAYLOAD_BYTES
 #: For the next whole event, unless the client is only waiting for its audio.
 IDLE_S = 60.0
 #: For the client to take one event from us.
@@ -39,10 +37,6 @@ _LINGER_S = 2.0
 _SAMPLES_PER_CHUNK = 4096
 # Small, so that synthesis pauses soon after a client stops reading.
 _SEND_BUFFER_BYTES = 64 * 1024
-
-
-class _ClientError(EdgeTtsError):
-    """The client is told, and the connection ends."""
 
 
 def _info(announcer: Announcer) -> Info:
@@ -70,20 +64,12 @@ def _info(announcer: Announcer) -> Info:
     return Info(tts=[program])
 
 
-def _json_object(data: bytes) -> dict[str, Any]:
-    with contextlib.suppress(ValueError, RecursionError):
-        if isinstance(fields := json.loads(data), dict):
-            return fields
-    raise _ClientError("not a Wyoming event: expected a JSON object")
-
-
 class _Client:
     """One thread reads the connection, so it sees a disconnect at once; another sends audio."""
 
     def __init__(self, connection: socket.socket, announcer: Announcer) -> None:
         self._socket = connection
         self._announcer = announcer
-        self._unread = bytearray()
         self._sending = threading.Lock()
         self._stream: SpeechStream | None = None
         self._speaker: threading.Thread | None = None
@@ -124,8 +110,10 @@ class _Client:
                 self._socket.settimeout(STALL_S)
                 self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
+                reader = EventReader(self._receive)
                 while True:
-                    self._handle(*self._read_event())
+                    self._idle_at = time.monotonic() + IDLE_S
+                    self._handle(*reader.read())
                     time.sleep(0.001)  # A chattering client must not keep the GIL from the speaker.
             except (EdgeTtsError, Refusal) as error:
                 self._tell(error)
@@ -137,47 +125,22 @@ class _Client:
                 if self._speaker:
                     self._speaker.join()
 
-    def _receive(self) -> None:
+    def _receive(self) -> bytes:
         poller = select.poll()
         poller.register(self._socket, select.POLLIN)
         while True:
             speaking = self._speaker is not None and self._speaker.is_alive()
             if speaking and time.monotonic() > self._request_ends_at:
-                raise _ClientError("the request has taken too long")
+                raise ClientError("the request has taken too long")
             if speaking and not self._text_open:
                 self._idle_at = time.monotonic() + IDLE_S
             if time.monotonic() > self._idle_at:
-                raise _ClientError(f"no complete event for {IDLE_S:g} s")
+                raise ClientError(f"no complete event for {IDLE_S:g} s")
             if poller.poll(500):
                 break
         if not (data := self._socket.recv(65536)):
             raise EOFError
-        self._unread += data
-
-    def _take(self, size: Any) -> bytes:
-        if not (isinstance(size, int) and 0 <= size <= MAX_EVENT_BYTES):
-            raise _ClientError(f"an event's lengths must be from 0 to {MAX_EVENT_BYTES} bytes")
-        while len(self._unread) < size:
-            self._receive()
-        data = bytes(self._unread[:size])
-        del self._unread[:size]
         return data
-
-    def _read_event(self) -> tuple[Any, dict[str, Any]]:
-        # The library's reader has no limits, and takes a malformed event for a disconnect.
-        self._idle_at = time.monotonic() + IDLE_S
-        while b"\n" not in self._unread:
-            if len(self._unread) > MAX_EVENT_BYTES:
-                raise _ClientError(f"an event's header is over {MAX_EVENT_BYTES} bytes")
-            self._receive()
-        header = _json_object(self._take(self._unread.index(b"\n") + 1))
-        data = header.get("data") or {}
-        if not (isinstance(header.get("type"), str) and isinstance(data, dict)):
-            raise _ClientError("an event needs a type, and its data must be an object")
-        if more_data := self._take(header.get("data_length") or 0):
-            data |= _json_object(more_data)
-        self._take(header.get("payload_length") or 0)
-        return header["type"], data
 
     def _handle(self, kind: str, data: dict[str, Any]) -> None:
         # Other events are dropped, as the protocol asks. So is a `synthesize` inside a streamed
@@ -193,7 +156,7 @@ class _Client:
             self._end_text()
         elif kind == "synthesize-start":
             if self._text_open:
-                raise _ClientError("synthesize-start came before the last one's synthesize-stop")
+                raise ClientError("synthesize-start came before the last one's synthesize-stop")
             self._begin(data, streamed=True)
         elif kind == "synthesize-chunk":
             self._feed(data)
@@ -203,7 +166,7 @@ class _Client:
     def _begin(self, data: dict[str, Any], streamed: bool) -> None:
         voice = data.get("voice") or {}
         if not isinstance(voice, dict):
-            raise _ClientError("voice must be an object with name, language or speaker")
+            raise ClientError("voice must be an object with name, language or speaker")
         name, language, speaker = (
             None if voice.get(key) in (None, "") else as_name(f"voice.{key}", str(voice[key]))
             for key in ("name", "language", "speaker")
@@ -222,21 +185,21 @@ class _Client:
     def _text(data: dict[str, Any], so_far: int) -> str:
         text = as_text("text", data.get("text"))
         if so_far + len(text.encode()) > MAX_PAYLOAD_BYTES:
-            raise _ClientError(f"the text is over {MAX_PAYLOAD_BYTES // 1024} KiB")
+            raise ClientError(f"the text is over {MAX_PAYLOAD_BYTES // 1024} KiB")
         return text
 
-    def _open_stream(self) -> SpeechStream:
+    def _unended_stream(self) -> SpeechStream:
         if not (self._text_open and self._stream):
-            raise _ClientError("streamed text must begin with synthesize-start")
+            raise ClientError("streamed text must begin with synthesize-start")
         return self._stream
 
     def _feed(self, data: dict[str, Any]) -> None:
         text = self._text(data, self._text_bytes)
         self._text_bytes += len(text.encode())
-        self._open_stream().feed(text)
+        self._unended_stream().feed(text)
 
     def _end_text(self) -> None:
-        self._open_stream().end_text()
+        self._unended_stream().end_text()
         self._text_open = False
 
     def _speak(self, stream: SpeechStream, streamed: bool) -> None:
@@ -251,7 +214,7 @@ class _Client:
                     self._send(AudioChunk(audio=audio, **form))
                 self._request_ends_at += 2 * len(pcm) / stream.sample_rate
                 if time.monotonic() > self._request_ends_at:
-                    raise _ClientError("the request has taken too long")
+                    raise ClientError("the request has taken too long")
                 piece = stream.read()
             self._send(AudioStop())
             if streamed:
@@ -313,4 +276,4 @@ class WyomingServer:
                 client.thread.start()
             else:
                 with connection:
-                    client.hang_up(_ClientError(f"there are already {MAX_CLIENTS} clients"))
+                    client.hang_up(ClientError(f"there are already {MAX_CLIENTS} clients"))

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import paho.mqtt.client as paho
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
 
 from edge_tts.service.broker import find_mosquitto
 
@@ -134,7 +136,10 @@ class Client:
             self.paho.username_pw_set(*login)
         if tls:
             self.paho.tls_set(**tls)
-        self.paho.connect_async(HOST, port)
+        # With the default window, the broker drops what a starved test has not read.
+        wide = Properties(PacketTypes.CONNECT)
+        wide.ReceiveMaximum = 65535
+        self.paho.connect_async(HOST, port, properties=wide)
         self.paho.loop_start()
         assert self.subscribed.wait(TIMEOUT_S), f"no broker took the client on port {port}"
 
