@@ -52,6 +52,7 @@ _EMOTICON = re.compile(r"(?<!\S)(?:[:;]-?[()DPp]|\^_*\^)(?![^\s.!,])")
 _TO_NARROW = str.maketrans({"，": ", ", "。": ". ", "、": ", ", "！": "! ", "？": "? ", "；": "; "})
 _TO_NARROW |= str.maketrans({"：": ": ", "（": " (", "）": ") "})
 _WIDE = re.compile(f"[{CJK}{WIDE_PUNCTUATION}\uac00-\ud7af]")
+_SPACE_BY_WIDE = re.compile(rf"(?<=[{CJK}]) +| +(?=[{CJK}])")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -105,8 +106,8 @@ def narrow(text: str) -> str:
     return text.translate(_TO_NARROW)
 
 
-def tidy(segment: str, keep_wide: bool) -> str:
-    """The cleaning that depends on neighbours."""
+def tidy(segment: str, is_unspaced: bool) -> str:
+    """The cleaning that depends on neighbours. `is_unspaced`: it is Chinese or Japanese."""
     text = _DECORATION.sub(" ", segment)
     text = _EMOTICON.sub(" ", text)
     text = re.sub(r"\.{4,}", "...", text)
@@ -115,7 +116,7 @@ def tidy(segment: str, keep_wide: bool) -> str:
         text = unicodedata.normalize("NFC", text)
         text = re.sub(r"(?<=\d)：(?=\d)", ":", text)
         text = re.sub(r"º(?= ?[CF]\b)", "°", text)
-        text = text if keep_wide else narrow(text)
+        text = _SPACE_BY_WIDE.sub("", text) if is_unspaced else narrow(text)
     # A dropped emoji or tag leaves a space before the punctuation.
     return re.sub(r" (?=[.,!?]+(?: |$))", "", " ".join(text.split()))
 

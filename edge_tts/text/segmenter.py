@@ -28,7 +28,7 @@ _NEXT_WORD = re.compile(r"\W*(\w*)")
 _LETTER = rf"[^\W\d_{SUPERSCRIPTS}{CJK}]"
 _PLAIN_ENDING = re.compile(
     rf"(?:(?:^|[ \"“(])(?!{SCHEME}:)"
-    rf"(?:(?P<word>{_LETTER}(?:['’-]?(?![A-Z]){_LETTER})+)[.,;:!?]|\d+[!?])"
+    rf"(?:(?P<word>{_LETTER}(?:['’]?(?![A-Z]){_LETTER})+)[.,;:!?]|\d+[!?])"
     rf"|[{CJK}][，。！？；：]){_CLOSERS}$"
 )
 _BETWEEN_WORDS = re.compile(r".*(?<!\S)[^\W\dA-Z]{2,} (?=[^\W\dA-Z]{2})|.* ")

@@ -93,6 +93,10 @@ def test_mandarin_is_cut_at_its_own_punctuation_and_counts_threefold():
     assert "".join(chunks).count("WiFi") == sum(chunk.count("WiFi") for chunk in chunks) == 100
 
 
+def test_a_hard_wrap_in_mandarin_leaves_no_space():
+    assert texts("前面还有2\r\n个人，请\n稍候。", lang="zh") == ["前面还有两个人，请稍候。"]
+
+
 def test_headings_items_and_paragraphs_become_pauses():
     chunks = read("# Today\n\nBuy:\n- milk\n- two\n  eggs\n\nDone", ReadOptions())
     assert [(chunk.text, chunk.boundary.name) for chunk in chunks] == [

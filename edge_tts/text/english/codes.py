@@ -26,10 +26,13 @@ _DIAL = (
 )
 _SECRETS = words("""
     account acct badge barcode booking card case code combination confirmation cvv digits ending
-    enter ext extension id invoice otp passcode password pin plate policy postcode ref
+    enter ext extension id invoice key otp passcode password pin plate policy postcode ref
     reference reservation serial token tracking type zip
 """)
-_SECRET = rf"\b(?:{any_of(_SECRETS)}|end(?=s in|s with))s?\.?(?: (?:for|to)(?: \w+){{1,3}}(?= is))?{_LINK}"
+_SECRET = (
+    rf"\b(?:{any_of(_SECRETS)}|end(?=s in|s with))s?\.?"
+    rf"(?: (?:for|to)(?: \w+){{1,3}}(?= is))?{_LINK}"
+)
 _SECRET_AFTER = (
     r" (?:(?:is|as) your(?: \w+){0,3} (?:code|pin|otp)|to (?:sign|log|verify|unlock|disarm))"
 )
@@ -84,7 +87,7 @@ def dialled_or_secret(found: Match, locale: Locale) -> str | None:
         return None
     is_local = re.fullmatch(r"\d{3}-\d{4}", text) and not re.fullmatch(r"\d+0-\d+00", text)
     is_serial = (text.count("-") >= 2 and len(text) > 8) or re.fullmatch(r"\d{5}-\d{4}", text)
-    is_cued = follows(found, rf"(?:{_DIAL}|{_SECRET})(?:[\d -]+ or )?")
+    is_cued = follows(found, rf"(?:{_DIAL}|{_SECRET})(?:[\d -]+ (?:or|then) )?")
     is_cued = is_cued or precedes(found, _SECRET_AFTER)
     is_queued = follows(found, _QUEUE) and len(text) > 3 and "-" not in text
     is_zip = len(text) == 5 and re.search(r", [A-Z]{2} $", before(found))

@@ -63,6 +63,8 @@ def describes_noun(found: Match) -> bool:
     """Whether the amount is an adjective, as in "a 5 km walk", so that its unit is singular."""
     word = next_word(found).lower()
     is_noun = bool(word) and word not in _NOT_NOUNS and not word.endswith(("ed", "ly"))
+    if word in ("bills", "notes", "coins"):
+        return True
     return is_noun and follows(found, r"\b(?:an?|another|the|your|my|our|his|her|their) ")
 
 

@@ -83,6 +83,9 @@ def _meaning(found: Match) -> str | None:
         is_inches = is_joined or found["per"] or follows(found, r"\d ?ft\.? ")
         is_inches = is_inches or precedes(found, r"\.? (?:of|long|wide|tall|deep|thick|high|x)\b")
         is_last = precedes(found, r"[.,]?$") and not follows(found, r"\b(?:let|put|with) \S*")
+        is_last = is_last or (
+            "." in found["amount"] and _mentions(found, r"\b(?:rain|snow|precip)")
+        )
         return symbol if is_inches or is_last else None
     if symbol == "m" and not found["per"]:
         if precedes(found, r" (?:people|users|views|passengers|visitors|customers)\b"):
