@@ -3,10 +3,11 @@
 import argparse
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from edge_tts.cli import add_config_option, build_engine
+from edge_tts.cli.table import print_table
 from edge_tts.config import Config, load_config
 from edge_tts.errors import EdgeTtsError, VoiceError
 from edge_tts.synthesis.bundle import GRAPH_FILES, Bundle, voice_folders
@@ -50,14 +51,8 @@ def _megabytes(bundle: Bundle, *graphs: str) -> float:
     return sum(bundle.path(graph).stat().st_size for graph in graphs or GRAPH_FILES) / 1e6
 
 
-def _print_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
-
-
 def _add(options: argparse.Namespace) -> int:
-    from edge_tts.export import catalogue, piper, pipeline
+    from edge_tts.export import catalogue, pipeline, piper
 
     config = load_config(options.config)
     # So that a plain `kill` tidies up as Ctrl-C does.
@@ -77,7 +72,7 @@ def _report(bundle: Bundle) -> None:
     acoustic = f"{_megabytes(bundle, 'encoder', 'flow'):.1f} MB, {manifest.precision}"
     drift = quality["duration_ratio"] - 1
     print(f"Added {bundle.name} in {bundle.folder}")
-    _print_table(
+    print_table(
         [
             (
                 "  acoustic model",
@@ -112,7 +107,7 @@ def _describe(folder: Path, config: Config) -> tuple[str, ...]:
 def _list(options: argparse.Namespace) -> int:
     config = load_config(options.config)
     if rows := [_describe(folder, config) for folder in voice_folders(config.models_dir)]:
-        _print_table([("NAME", "LANGUAGE", "SPEAKERS", "PRECISION", "SIZE", ""), *rows])
+        print_table([("NAME", "LANGUAGE", "SPEAKERS", "PRECISION", "SIZE", ""), *rows])
     else:
         print(f"No voices in {config.models_dir}. Try: edge-ttsd voices add {config.voice}")
     return 0
@@ -131,7 +126,7 @@ def _search(options: argparse.Namespace) -> int:
     ]
     if not rows:
         raise EdgeTtsError(f"no published voice matches {' '.join(options.words)!r}")
-    _print_table([("NAME", "LANGUAGE", "SPEAKERS", "DOWNLOAD"), *rows])
+    print_table([("NAME", "LANGUAGE", "SPEAKERS", "DOWNLOAD"), *rows])
     return 0
 
 

@@ -7,50 +7,11 @@ import onnx
 from onnx import helper
 
 from edge_tts.arrays import Floats
-from edge_tts.export.gptq import Packed, can_pack, pack
+from edge_tts.export.gptq import Packed, pack
 from edge_tts.export.net import LINEAR, Net, make_model
 from edge_tts.export.source import Array, plain_session
 
 Tensors = dict[str, Array]
-MIN_FOUR_BIT_SHARE = 0.75
-
-
-def count_weights(nets: Sequence[Net]) -> int:
-    linear = sum(
-        layer.weight.size + layer.bias.size for net in nets for layer in net.linears.values()
-    )
-    constants = (value for net in nets for value in net.constants.values())
-    return linear + sum(value.size for value in constants if value.dtype == np.float32)
-
-
-def _feeding(net: Net, outputs: set[str]) -> set[str]:
-    found = set(outputs)
-    for node in reversed(net.nodes):
-        if node.output[0] in found:
-            found.update(node.input)
-    return found
-
-
-def choose_bits(encoder: Net, flow: Net, precision: str) -> tuple[dict[str, int], dict[str, int]]:
-    """The bits for each linear layer of the two nets; those left out stay FP32."""
-    if precision == "fp32":
-        return {}, {}
-    # The duration predictor is small, and its errors would move every later frame.
-    shapes_sound = _feeding(encoder, {"mean", "log_scale"}), _feeding(flow, {"latent"})
-    nets = encoder, flow
-    layers = sorted(
-        (layer.weight.size, index, name)
-        for index, net in enumerate(nets)
-        for name, layer in net.linears.items()
-        if name in shapes_sound[index] and can_pack(layer)
-    )
-    spare = sum(size for size, _, _ in layers) - (MIN_FOUR_BIT_SHARE + 0.01) * count_weights(nets)
-    bits: tuple[dict[str, int], dict[str, int]] = {}, {}
-    # The smallest layers, the 1×1 convolutions, lose the most per byte saved.
-    for size, index, name in layers:
-        spare -= size
-        bits[index][name] = 8 if precision == "int8" or spare >= 0 else 4
-    return bits
 
 
 def _run_nodes(
@@ -76,6 +37,18 @@ def _run_nodes(
             del tensors[name]
 
 
+def _stacked(name: str, runs: list[Tensors]) -> Floats:
+    return np.concatenate([tensors[name] for tensors in runs])
+
+
+def _shortcut(net: Net, name: str, known: Tensors) -> str | None:
+    """The tensor that a residual connection adds to the layer `name`, if there is one."""
+    readers = [node for node in net.nodes if name in node.input]
+    if len(readers) != 1 or readers[0].op_type != "Add":
+        return None
+    return next((other for other in readers[0].input if other in known), None)
+
+
 def _store(name: str, stacked: Floats, like: str, runs: list[Tensors]) -> None:
     ends = np.cumsum([len(tensors[like]) for tensors in runs])
     for tensors, part in zip(runs, np.split(stacked, ends[:-1]), strict=True):
@@ -85,6 +58,7 @@ def _store(name: str, stacked: Floats, like: str, runs: list[Tensors]) -> None:
 def calibrate(
     net: Net,
     bits: Mapping[str, int],
+    block: int,
     exact: list[Tensors],
     rounded: list[Tensors],
     speakers: Floats | None,
@@ -102,13 +76,18 @@ def calibrate(
         first = index + 1
         [given], [name] = node.input, node.output
         layer = net.linears[name]
-        wanted = layer(np.concatenate([tensors[given] for tensors in exact]))
-        rows = np.concatenate([tensors[given] for tensors in rounded])
+        wanted = layer(_stacked(given, exact))
+        rows = _stacked(given, rounded)
         if name in bits:
-            # A layer that reads the speaker is fitted to all of them, not just the few heard here.
-            every = speakers if given == "speaker" else None
-            samples = (rows, wanted) if every is None else (every, layer(every))
-            packed[name] = pack(layer, *samples, bits[name])
+            samples = rows, wanted
+            if given == "speaker" and speakers is not None:
+                # Fitted to all the speakers, not just the few that were heard.
+                samples = speakers, layer(speakers)
+            elif shortcut := _shortcut(net, name, exact[0]):
+                # It is the sum that must come out right, so the layer also mends the shortcut.
+                drift = _stacked(shortcut, exact) - _stacked(shortcut, rounded)
+                samples = (rows, wanted + drift) if drift.shape == wanted.shape else samples
+            packed[name] = pack(layer, *samples, bits[name], block)
             advance()
             layer = packed[name].unpacked()
         _store(name, wanted, given, exact)

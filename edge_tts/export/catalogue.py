@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from edge_tts.errors import ExportError
 from edge_tts.export.piper import PiperVoice
@@ -62,6 +63,13 @@ def _fetch_verified(path: str, md5: str) -> Path:
         if file_checksum(file, "md5") == md5:
             return file
     raise ExportError(f"{path} does not match its published checksum, even when fetched again")
+
+
+def downloaded_before(file: str) -> list[Path]:
+    """The copies of `file` that earlier downloads left on this box. Asks nothing of the network."""
+    return sorted(
+        Path(HF_HUB_CACHE).glob(f"models--{REPOSITORY.replace('/', '--')}/snapshots/**/{file}")
+    )
 
 
 def download(name: str) -> PiperVoice:

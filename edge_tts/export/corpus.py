@@ -11,12 +11,12 @@ from edge_tts.synthesis.phonemes import Phonemiser
 from edge_tts.text.files import read_text_file
 from edge_tts.text.reader import ReadOptions, read
 
-_CALIBRATION_SENTENCES = 64
+_CALIBRATION_SENTENCES = 110
 _HELD_OUT_SENTENCES = 8
 _MIN_SENTENCES = 4
 # These two bound the time and memory of an export, whatever the size of a user's file.
 _MAX_SENTENCES = 400
-_MAX_CALIBRATION_IDS = 9000
+_MAX_CALIBRATION_IDS = 13_000
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge_tts.export.calibration import Tensors, calibrate, choose_bits, count_weights
-from edge_tts.export.gptq import Packed
+from edge_tts.export.bits import choose_bits, count_weights
+from edge_tts.export.calibration import Tensors, calibrate
+from edge_tts.export.gptq import ENCODER_BLOCK, FLOW_BLOCK, Packed
 from edge_tts.export.graphs import Graphs
 from edge_tts.export.net import Net
 from edge_tts.synthesis.acoustic import Encoding, Scales, encoder_feed, flow_feed
@@ -37,24 +38,26 @@ def pack_acoustic_model(
     advance: Callable[[float], object],
 ) -> tuple[PackedNet, PackedNet]:
     """`advance` is given each further fraction of the work as it is done."""
-    encoder_bits, flow_bits = choose_bits(graphs.encoder, graphs.flow, precision)
-    if not encoder_bits and not flow_bits:
+    if precision == "fp32":
         return PackedNet(graphs.encoder, {}), PackedNet(graphs.flow, {})
     table = graphs.speaker_table
     random = np.random.default_rng(0)
-
-    def step() -> None:
-        advance(1 / (len(encoder_bits) + len(flow_bits)))
-
     exact: list[Tensors] = []
     for ids in sentences:
         noise = random.standard_normal((len(ids), graphs.noise_channels), np.float32)
         speaker = 0 if table is None else int(random.integers(len(table)))
         exact.append(encoder_feed(ids, speaker, noise * np.float32(scales.duration_noise)))
-    rounded = [dict(feed) for feed in exact]
-    encoder = calibrate(graphs.encoder, encoder_bits, exact, rounded, table, step)
+    encoder_bits, flow_bits = choose_bits(graphs.encoder, graphs.flow, precision, exact)
 
-    for index in range(len(sentences)):
+    def step() -> None:
+        advance(1 / (len(encoder_bits) + len(flow_bits)))
+
+    rounded = [dict(feed) for feed in exact]
+    encoder = calibrate(graphs.encoder, encoder_bits, ENCODER_BLOCK, exact, rounded, table, step)
+
+    # A phoneme lasts several frames, so the flow gets as many rows from fewer sentences.
+    exact, rounded = exact[::5], rounded[::5]
+    for index in range(len(exact)):
         frames = Encoding(**exact[index]).frames(scales.length)
         # Every other sentence is left bare: noise would drown what the phonemes contribute.
         noise_scale = scales.noise * (index % 2)
@@ -63,5 +66,5 @@ def pack_acoustic_model(
             prior = encoding.sample(frames, noise_scale, np.random.default_rng(index))
             feed = flow_feed(prior, encoding.speaker, range(len(prior)))
             runs[index] = {name: value for name, value in feed.items() if value is not None}
-    flow = calibrate(graphs.flow, flow_bits, exact, rounded, table, step)
+    flow = calibrate(graphs.flow, flow_bits, FLOW_BLOCK, exact, rounded, table, step)
     return PackedNet(graphs.encoder, encoder), PackedNet(graphs.flow, flow)

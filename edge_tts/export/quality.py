@@ -23,7 +23,7 @@ def _log_mel(samples: Floats, sample_rate: int) -> NDArray[np.float64]:
         [np.interp(hertz, edges[band : band + 3], [0, 1, 0]) for band in range(_BANDS)]
     )
     decibels: NDArray[np.float64] = 10 * np.log10(power @ bands.T + 1e-20)
-    return np.maximum(decibels, decibels.max() - _RANGE_DB)
+    return np.maximum(decibels, float(decibels.max()) - _RANGE_DB)
 
 
 def log_mel_distance(reference: Floats, other: Floats, sample_rate: int) -> float:

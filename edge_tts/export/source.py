@@ -56,7 +56,7 @@ class Source:
         if missing := [name for name in PIPER_INPUTS if name not in inputs]:
             raise ExportError(f"{path} is not a Piper voice: it has no input {missing[0]!r}")
         self.has_speakers = "sid" in inputs
-        self.nodes = list(graph.node)
+        self.nodes: list[NodeProto] = list(graph.node)
         self.producer = {name: node for node in self.nodes for name in node.output}
         self.weights = {w.name: onnx.numpy_helper.to_array(w) for w in graph.initializer}
         noise = [node.output[0] for node in self.nodes if node.op_type in NOISE_OPS]

@@ -12,7 +12,7 @@ import onnx
 from edge_tts.export.context import Cropper, ReceptiveField
 from edge_tts.export.cuts import Cuts
 from edge_tts.export.lowering import ELEMENTWISE
-from edge_tts.export.net import Net, Operand
+from edge_tts.export.net import END, Net, Operand
 from edge_tts.export.source import Source, attribute, unsupported
 
 
@@ -32,6 +32,32 @@ def _convolution(net: Net, node: onnx.NodeProto, operands: list[Any]) -> str:
     )
 
 
+def _upsampling(net: Net, node: onnx.NodeProto, operands: list[Any]) -> str:
+    """A ConvTranspose as a Conv with a channel for each phase, which onnxruntime runs faster."""
+    signal, weight, *bias = operands
+    inputs, outputs, taps = weight.shape
+    [stride], (left, right) = attribute(node, "strides", [1]), attribute(node, "pads", [0, 0])
+    if (
+        taps % stride
+        or attribute(node, "group", 1) != 1
+        or attribute(node, "dilations", [1]) != [1]
+    ):
+        return _convolution(net, node, operands)
+    taps //= stride
+    by_phase = weight.reshape(inputs, outputs, taps, stride)[:, :, ::-1].transpose(1, 3, 0, 2)
+    phases = net.add(
+        "Conv",
+        signal,
+        by_phase.reshape(outputs * stride, inputs, 1, taps),
+        *(np.repeat(values, stride) for values in bias),
+        kernel_shape=[1, taps],
+        pads=[0, taps - 1, 0, taps - 1],
+    )
+    phases = net.add("Reshape", phases, [1, outputs, stride, -1])
+    steps = net.add("Reshape", net.add("Transpose", phases, perm=[0, 1, 3, 2]), [1, outputs, 1, -1])
+    return net.slice(steps, left, -right or END, axis=3)
+
+
 def _vocoder(
     source: Source, cuts: Cuts, dtype: Any, field: ReceptiveField | None
 ) -> onnx.ModelProto:
@@ -46,7 +72,9 @@ def _vocoder(
         return done.get(name) or source.constant(name).astype(dtype)
 
     for node in source.nodes_between(inputs, cuts.audio):
-        if node.op_type in ("Conv", "ConvTranspose"):
+        if node.op_type == "ConvTranspose" and field:
+            tensor = _upsampling(net, node, [operand(name) for name in node.input])
+        elif node.op_type in ("Conv", "ConvTranspose"):
             tensor = _convolution(net, node, [operand(name) for name in node.input])
         elif node.op_type in ELEMENTWISE:
             attributes = {a.name: attribute(node, a.name) for a in node.attribute}

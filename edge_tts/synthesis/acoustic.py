@@ -50,7 +50,7 @@ class Encoding:
 
     def prior(self, frames: Integers, noise: Floats) -> Floats:
         """The flow's input: each phoneme's row, `frames` times over, with noise."""
-        prior = np.repeat(np.exp(self.log_scale), frames, axis=0) * noise
+        prior: Floats = np.repeat(np.exp(self.log_scale), frames, axis=0) * noise
         prior += np.repeat(self.mean, frames, axis=0)
         return prior
 

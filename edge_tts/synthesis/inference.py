@@ -115,7 +115,7 @@ class Inference:
 
     @property
     def encoded(self) -> bool:
-        future = self.encoding and self.encoding.future
+        future = self.encoding.future if self.encoding else None
         return future is not None and future.done() and future.exception() is None
 
     @property

@@ -21,9 +21,11 @@ class StageSpeed:
         self._lock = threading.Lock()
         self._seconds = 0.0
         self._units = 0.0
+        self.total_s = 0.0
 
     def record(self, size: int, seconds: float) -> None:
         with self._lock:
+            self.total_s += seconds
             self._seconds = self._seconds * self._MEMORY + seconds
             self._units = self._units * self._MEMORY + size + self._overhead
 

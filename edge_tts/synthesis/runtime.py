@@ -33,7 +33,7 @@ class Abort:
 
 
 class Session:
-    """One graph. Windows run side by side on a thread each, which scales better than sharing one."""
+    """One graph. Windows run side by side, a thread each: that scales better than splitting one."""
 
     def __init__(self, graph: Path | bytes) -> None:
         options = onnxruntime.SessionOptions()

@@ -1,4 +1,4 @@
-"""Turns a script into the stretches of sound that make it up: inferences, cached phrases, pauses."""
+"""Turns a script into stretches of sound: inferences, cached phrases and pauses."""
 
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence

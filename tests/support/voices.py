@@ -8,8 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from edge_tts.export.piper import PiperVoice
 from edge_tts.export.pipeline import export_voice
+from edge_tts.export.piper import PiperVoice
 from tests.support.tiny_vits import write_piper_voice
 
 ROOT = Path(__file__).parents[2]
