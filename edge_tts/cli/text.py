@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import io
 import sys
 from collections.abc import Callable
 
@@ -60,6 +61,8 @@ def _transcriber(config: Config, default: Locale) -> Callable[[Chunk], str]:
 
 
 def run(options: argparse.Namespace) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A bare locale has no IPA or Chinese.
     config = load_config(options.config)
     locale = _language(options.lang, config)
     lexicon = load_lexicon(config.text.lexicon)

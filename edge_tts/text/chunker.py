@@ -31,6 +31,7 @@ _WORD_GAPS = (
     re.compile(rf" (?!A )|(?<=[{CJK}])(?=[{CJK}])"),
     re.compile(r"(?<=.)"),
 )
+"""From the best place to the worst. The first two count only in a chunk's second half."""
 
 
 class Supply(enum.Enum):
@@ -88,12 +89,7 @@ class Chunker:
             last.boundary, last.ends_chunk = Boundary.SENTENCE, True
         text, ends = self._joined()
         can_grow = not self._clauses[len(ends) - 1].ends_chunk
-        quotations = [
-            range(found.start() + 1, found.end() + (found.end() == len(text) and is_open))
-            for found in _QUOTATION.finditer(text)
-            if not (is_open := not re.search(r".[\"'’”“»」》]$", found[0])) or can_grow
-            if length(found[0]) <= self._max_chars
-        ]
+        quotations = self._quotations(text, can_grow)
 
         fallback = None
         for index, end in enumerate(ends):
@@ -133,6 +129,15 @@ class Chunker:
                 break
         return text, ends
 
+    def _quotations(self, text: str, can_grow: bool) -> list[range]:
+        """Where not to cut: inside a short quotation, or one that may yet turn out short."""
+        spans = []
+        for found in _QUOTATION.finditer(text):
+            is_open = not re.search(r".[\"'’”“»」》]$", found[0])
+            if (can_grow or not is_open) and length(found[0]) <= self._max_chars:
+                spans.append(range(found.start() + 1, found.end() + is_open))
+        return spans
+
     def _is_worth_a_chunk(self, text: str, ends: list[int], index: int) -> bool:
         """A short clause stands alone only if that spares the next one a cut between words."""
         end = ends[index]
@@ -148,11 +153,15 @@ class Chunker:
         # Leave the next chunk more than a word or two.
         room = min(room, max(length(text[:clause_end]) - self._min_chars, room // 2))
         blocks = [range(found.start() + 1, found.end()) for found in IPA.finditer(text)]
-        for limit, avoided in ((room, quotations + blocks), (self._max_chars, blocks)):
+        attempts = (
+            (room, quotations + blocks, _WORD_GAPS[:-1]),
+            (self._max_chars, blocks, _WORD_GAPS),
+        )
+        for limit, avoided, patterns in attempts:
             end = min(limit, len(text))
             while length(text[:end]) > limit:
                 end -= max(1, (length(text[:end]) - limit) // 3)
-            for rank, pattern in enumerate(_WORD_GAPS[: 3 if avoided is not blocks else 4]):
+            for rank, pattern in enumerate(patterns):
                 earliest = end // 2 if rank < 2 else 1
                 gaps = [gap.start() for gap in pattern.finditer(text, earliest, end + 12)]
                 for gap in reversed(gaps):
@@ -188,5 +197,5 @@ def _punctuated(text: str, boundary: Boundary) -> str:
         text = text.rstrip(",，")
     if re.search(r"[.,;:!?，。！？：；][\"'”’»)]*$", text):
         return text
-    stop, comma = "。，" if is_wide(text[-1]) else ".,"
+    stop, comma = "。，" if re.match(f"[{CJK}]", text[-1]) else ".,"
     return text + (comma if boundary is Boundary.CLAUSE else stop)

@@ -109,9 +109,9 @@ def saint_or_street(found: Match, locale: Locale) -> str | None:
     return title + full_stop(found) if found[1] == "Dr" else None
 
 
-@RULES.add(rf"((?i:{any_of(_TABLE)}))(?:(?<=/)|(?![\w'’]|-[a-z]|\.[a-z]))(\.?)")
+@RULES.add(rf"((?ai:{any_of(_TABLE)}))(?:(?<=/)|(?![\w'’]|-[a-z]|\.[a-z]))(\.?)")
 def from_table(found: Match, locale: Locale) -> str | None:
-    written, spoken, kinds = _TABLE.get(found[1].lower(), ("", "", ["dotted", "name", "street"]))
+    written, spoken, kinds = _TABLE[found[1].lower()]
     is_shouted = found[1].isupper() and not written.isupper()
     if is_shouted and len(written) == 2 and not (found[2] or written in ("Mr", "vs", "Rd")):
         return None

@@ -31,6 +31,7 @@ _AMOUNT_NEXT = r" ?[-−+]?[$€£¥]?\.?\d"
 _AMOUNT_LAST = (
     r"\d ?(?:[%°]|°[CF]|[ap]\.?m\.?|k?m|k?g|k?W|min|hr?|st|nd|rd|th|[A-Z])?|noon|midnight"
 )
+_KEY_BEFORE = r"\b(?:press|dial|hit|by|then|the|or) "
 _QUESTION = r"\b(?:what(?: is|['’]s)|how much is|calculate|solve) [\d\s()+×*/.-]*"
 
 
@@ -158,37 +159,52 @@ def colon(found: Match, locale: Locale) -> str:
     return " " if follows(found, r":\d+") or precedes(found, r"\d+:") else " to "
 
 
-@RULES.add(r"~ ?|[<>](?!=)|[#*/]")
-def by_context(found: Match, locale: Locale) -> str | None:
-    symbol, is_before_amount = found[0].strip(), precedes(found, _AMOUNT_NEXT)
-    is_after_amount = follows(found, rf"(?:{_AMOUNT_LAST}|\)) ?")
-    is_key = follows(found, r"\b(?:press|dial|hit|by|then|the|or) ")
-    if symbol == "~":
-        return " " if not is_before_amount else " to " if is_after_amount else "about "
-    if symbol in "<>":
-        is_comparison = is_before_amount or (follows(found, r"\w ") and precedes(found, r" \w"))
-        name = "less than" if symbol == "<" else "greater than" if is_after_amount else "more than"
-        verb = "is" if is_after_amount else ""
-        return (
-            f" {verb} {name} " if is_comparison and (is_before_amount or is_after_amount) else " "
-        )
-    if symbol == "#":
-        if is_before_amount:
-            return " " if follows(found, r"\b(?:number|no\.) ") else " number "
-        is_key = is_key or is_after_amount
-        return (
-            (" hash " if locale.region == "GB" else " pound ")
-            if is_key
-            else None
-            if follows(found, r"\w")
-            else " "
-        )
-    if symbol == "*":
-        return " times " if is_after_amount and is_before_amount else "star" if is_key else None
-    if is_after_amount and is_before_amount:
-        is_rating = follows(found, r"\d\.\d") and precedes(found, r"(?:5|10)\b")
-        return " divided by " if _is_sum(found) else " out of " if is_rating else " slash "
-    return " " if follows(found, r"[a-z]{2} ?") and precedes(found, r" ?[a-z]{2}") else None
+def _sides(found: Match) -> tuple[bool, bool]:
+    """Whether an amount stands to the left, and to the right."""
+    return follows(found, rf"(?:{_AMOUNT_LAST}|\)) ?"), precedes(found, _AMOUNT_NEXT)
+
+
+@RULES.add("~ ?")
+def tilde(found: Match, locale: Locale) -> str:
+    left, right = _sides(found)
+    return (" to " if left else "about ") if right else " "
+
+
+@RULES.add("[<>](?!=)")
+def comparison(found: Match, locale: Locale) -> str:
+    left, right = _sides(found)
+    if not right:
+        return " "
+    if found[0] == "<":
+        return " is less than " if left else " less than "
+    return " is greater than " if left else " more than "
+
+
+@RULES.add("#")
+def number_sign(found: Match, locale: Locale) -> str | None:
+    left, right = _sides(found)
+    if right:
+        return " " if follows(found, r"\b(?:number|no\.) ") else " number "
+    if left or follows(found, _KEY_BEFORE):
+        return " hash " if locale.region == "GB" else " pound "
+    return " sharp " if follows(found, r"\b[A-G]") else " "
+
+
+@RULES.add(r"\*")
+def asterisk(found: Match, locale: Locale) -> str | None:
+    if all(_sides(found)):
+        return " times "
+    return "star" if follows(found, _KEY_BEFORE) else None
+
+
+@RULES.add("/")
+def slash(found: Match, locale: Locale) -> str | None:
+    if not all(_sides(found)):
+        return " " if follows(found, r"[a-z]{2} ?") and precedes(found, r" ?[a-z]{2}") else None
+    if _is_sum(found):
+        return " divided by "
+    is_rating = follows(found, r"\d\.\d") and precedes(found, r"(?:5|10)\b")
+    return " out of " if is_rating else " slash "
 
 
 @LAST_RULES.add(r"\$+(?=[a-z\\])|(?<=\S)\$+")

@@ -20,8 +20,8 @@ WEEKDAYS = {
     for form in (stem[:3], f"{stem}day")
 } | {"Tues": "Tuesday", "Weds": "Wednesday", "Thur": "Thursday", "Thurs": "Thursday"}
 
-_MONTH = f"(?i:{any_of(MONTH_NUMBERS)})"
-_WEEKDAY = f"(?i:{any_of(WEEKDAYS)})"
+_MONTH = f"(?ai:{any_of(MONTH_NUMBERS)})"
+_WEEKDAY = f"(?ai:{any_of(WEEKDAYS)})"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _NTH = r"(?i:st|nd|rd|th)?"
 _YEAR = r"(?:1\d|20)\d\d"

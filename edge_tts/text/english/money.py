@@ -21,7 +21,7 @@ _SCALES = {"k": "thousand", "m": "million", "mn": "million", "b": "billion", "bn
 _SCALES |= {"t": "trillion", "tn": "trillion"}
 _CURRENCY = any_of(_CURRENCIES)
 _CODE = any_of(code for code in _CURRENCIES if code.isalpha())
-_SCALE = r"(?P<scale>(?i: (?:thousand|[mb]illion|trillion|bn)|[kmbt]|[mbt]n)\b)?"
+_SCALE = r"(?P<scale>(?ai: (?:thousand|[mb]illion|trillion|bn)|[kmbt]|[mbt]n)\b)?"
 _AMOUNT = rf"(?P<amount>\d+(?:\.\d{{3}})*,\d\d(?!,?\d)|{NUMBER})"
 
 

@@ -1,6 +1,7 @@
 """Amounts with units."""
 
 import re
+from collections.abc import Callable
 
 from edge_tts.text.decimals import without_noise
 from edge_tts.text.english.cues import PLACE_LABEL, describes_noun, full_stop, next_word
@@ -70,49 +71,59 @@ def _mentions(found: Match, topic: str) -> bool:
     return follows(found, topic + "[^.!?]*") or precedes(found, ".*" + topic)
 
 
+def _is_inches(found: Match) -> bool:
+    if not found["gap"] or found["per"] or follows(found, r"\d ?ft\.? "):
+        return True
+    is_rain = "." in found["amount"] and _mentions(found, r"\b(?:rain|snow|precip)")
+    is_last = precedes(found, r"[.,]?$") and not follows(found, r"\b(?:let|put|with) \S*")
+    return is_rain or is_last or precedes(found, r"\.? (?:of|long|wide|tall|deep|thick|high|x)\b")
+
+
+def _is_amps(found: Match) -> bool:
+    stands_alone = bool(found["gap"]) and not next_word(found)
+    return stands_alone or "." in found["amount"] or _mentions(found, _ELECTRIC)
+
+
+def _is_seconds(found: Match) -> bool:
+    is_plural = follows(found, r"\b(?:count\w* (?:by|in)|under|over)[ -]")
+    return bool(found["gap"]) or not (is_plural or precedes(found, r" of [a-z]+s\b"))
+
+
+def _meaning_of_m(found: Match) -> str:
+    if precedes(found, r" (?:people|users|views|passengers|visitors|customers)\b"):
+        return "million"
+    is_distance = precedes(found, r",? (?:turn|away|ahead|long|high|tall|deep|wide|take|keep)\b")
+    is_short = not found["gap"] and re.fullmatch(r"\d\d?", found["amount"])
+    is_wait = is_short and follows(found, _WAITING) and not is_distance
+    return (
+        "min" if is_wait or precedes(found, r" (?:ago|late|early|left|remaining|delay)\b") else "m"
+    )
+
+
+# Symbols that are also words, or parts of labels: 1 in 5, seat 12A, 4K, 3d, 21st, 12 W. Elm St.
+_IS_A_UNIT: dict[str, Callable[[Match], object]] = {
+    "in": _is_inches,
+    "A": _is_amps,
+    "s": _is_seconds,
+    "K": lambda found: found["gap"] or re.fullmatch(r"\d{4}", found["amount"]),
+    "W": lambda found: not re.match(r"\.? (?:[A-Z][a-z]|\d+[a-z]{2})", after(found)),
+    "B": lambda found: found["per"],
+    "J": lambda found: found["gap"],
+    "d": lambda found: found["gap"] or found["amount"] not in ("2", "3") or precedes(found, " ago"),
+    "st": lambda found: found["gap"] or not re.search(r"(?<!1)1$", found["amount"]),
+}
+
+
 def _meaning(found: Match) -> str | None:
-    """The symbol meant, or None where it is a word or part of a label: seat 12A, 1 in 5."""
-    symbol, is_joined = found["unit"], not found["gap"]
+    """The symbol meant, or None where it is no unit."""
+    symbol = found["unit"]
     if len(symbol) == 1 and symbol.isalpha():
-        is_labelled = follows(found, _LABEL_BEFORE)
-        if is_labelled and symbol not in "msh":
+        is_label = symbol not in "msh" and follows(found, _LABEL_BEFORE)
+        if is_label or precedes(found, r"[-.&][A-Za-z]"):
             return None
-        if precedes(found, r"[-.&][A-Za-z]"):
-            return None
-    if symbol == "in":
-        is_inches = is_joined or found["per"] or follows(found, r"\d ?ft\.? ")
-        is_inches = is_inches or precedes(found, r"\.? (?:of|long|wide|tall|deep|thick|high|x)\b")
-        is_last = precedes(found, r"[.,]?$") and not follows(found, r"\b(?:let|put|with) \S*")
-        is_last = is_last or (
-            "." in found["amount"] and _mentions(found, r"\b(?:rain|snow|precip)")
-        )
-        return symbol if is_inches or is_last else None
     if symbol == "m" and not found["per"]:
-        if precedes(found, r" (?:people|users|views|passengers|visitors|customers)\b"):
-            return "million"
-        is_distance = precedes(
-            found, r",? (?:turn|away|ahead|long|high|tall|deep|wide|take|keep)\b"
-        )
-        is_time = precedes(found, r" (?:ago|late|early|left|remaining|delay)\b")
-        is_short = is_joined and found["amount"].isdigit() and int(found["amount"]) < 100
-        return (
-            "min" if is_time or (is_short and follows(found, _WAITING) and not is_distance) else "m"
-        )
-    if symbol == "s" and is_joined:
-        is_plural = follows(found, r"\b(?:count\w* (?:by|in)|(?:the )?(?:under|over))[ -]")
-        return None if is_plural or precedes(found, r" of [a-z]+s\b") else symbol
-    if symbol == "A":
-        is_measured = "." in found["amount"] or _mentions(found, _ELECTRIC)
-        return symbol if is_measured or not (is_joined or next_word(found)) else None
-    if symbol == "K":
-        return symbol if not is_joined or re.fullmatch(r"\d{4}", found["amount"]) else None
-    if symbol == "W" and re.match(r"\.? (?:[A-Z][a-z]|\d+[a-z]{2})", after(found)):
-        return None
-    if symbol in ("B", "J", "MP", "st", "d", "y", "t", "v", "pc") and is_joined:
-        is_span = symbol in "dy" and (found["amount"] not in ("2", "3") or precedes(found, " ago"))
-        is_span = is_span or (symbol == "st" and not re.search(r"(?<!1)1$", found["amount"]))
-        return symbol if is_span or (symbol in "tv" and found["amount"] != "1") else None
-    return None if symbol == "B" and not found["per"] else symbol
+        return _meaning_of_m(found)
+    return symbol if symbol not in _IS_A_UNIT or _IS_A_UNIT[symbol](found) else None
 
 
 @RULES.add(rf"({NUMBER})° ?(?:(\d\d?)['′] ?(?:({NUMBER})[\"″] ?)?)?([NSEW])\b")
