@@ -6,6 +6,7 @@ Run it from a checkout, with the test dependencies and a voice installed, on a q
 """
 
 import argparse
+import json
 import random
 import sys
 import tempfile
@@ -13,13 +14,14 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import paho.mqtt.client as paho
 import psutil
 import yaml
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from edge_tts.config import load_config
-from tests.support.broker import Broker, wait_until
+from tests.support.broker import HOST, Broker, wait_until
 from tests.support.daemon import FINAL_EVENTS, Daemon
 from tests.support.speaker import Speaker
 
@@ -46,6 +48,21 @@ EXTRAS = (
     {"speed": 1.5, "volume": 50},
     {"voice": "nobody"},
 )
+
+
+def listen_for_events(daemon: Daemon) -> list[dict]:
+    """In a session that the broker keeps, so that none is missed while this reconnects."""
+    events: list[dict] = []
+    subscribed = []
+    client = paho.Client(paho.CallbackAPIVersion.VERSION2, "soak", clean_session=False)
+    client.on_message = lambda _client, _data, message: events.append(json.loads(message.payload))
+    client.on_subscribe = lambda *_: subscribed.append(True)
+    client.reconnect_delay_set(0.1, 0.1)
+    client.connect(HOST, daemon.port)
+    client.subscribe(daemon.topic("event"), qos=1)
+    client.loop_start()
+    wait_until(lambda: subscribed, "the subscription")
+    return events
 
 
 class Soak:
@@ -97,7 +114,7 @@ class Soak:
 def run(soak: Soak, messages: int) -> bool:
     daemon, began = soak.daemon, time.monotonic()
     process = psutil.Process(daemon.process.pid)
-    rss_mb = []
+    events, rss_mb = listen_for_events(daemon), []
     while len(soak.sent) < messages:
         soak.batch()
         rss_mb.append(process.memory_info().rss / 1e6)
@@ -105,9 +122,9 @@ def run(soak: Soak, messages: int) -> bool:
     print(file=sys.stderr)
     daemon.speak("The end.")
 
-    finals = [event for event in daemon.events() if event["event"] in FINAL_EVENTS]
+    finals = [event for event in list(events) if event["event"] in FINAL_EVENTS]
     counts = Counter(event["id"] for event in finals)
-    wrong = {one: daemon.names(one) for one in soak.sent if counts[one] != 1}
+    wrong = {one: counts[one] for one in soak.sent if counts[one] != 1}
     warm = int(len(rss_mb) * WARM_UP_SHARE)
     warm_mb, last_mb = max(rss_mb[: warm + 1]), max(rss_mb[warm:])
     underruns = daemon.wait_state(status="idle")["underruns"]
@@ -130,7 +147,6 @@ def main() -> int:
     settings = {"voice": options.voice or config.voice, "audio": audio}
     with (
         tempfile.TemporaryDirectory() as folder,
-        # With sessions that outlive a restart, so that the listener here misses no event.
         Broker(Path(folder), f"persistence true\npersistence_location {folder}/") as broker,
         Speaker() as speaker,
         Daemon(Path(folder), broker.port, config.models_dir, settings, speaker.env) as daemon,

@@ -1,7 +1,9 @@
 """Sound cards and sound servers, through PortAudio."""
 
 import contextlib
+import os
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +16,8 @@ from edge_tts.audio.settings import AudioSettings
 # PortAudio reports for an ALSA plug-in is a guess, and would be resampled a second time.
 USUAL_RATES = (48000, 44100, 32000, 22050, 16000, 8000)
 NOISE_BLOCKS = 100
+# Above every ordinary thread, and below the sound servers' own.
+REAL_TIME_PRIORITY = 4
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,27 @@ def find_device(wanted: str, devices: list[Device]) -> Device:
     return next((d for d in matches if d.name.casefold() == wanted.casefold()), matches[0])
 
 
+@contextlib.contextmanager
+def _real_time() -> Iterator[None]:
+    """Threads that start meanwhile inherit real-time scheduling, where that is permitted.
+
+    That is the one way to reach the threads of PortAudio and of ALSA's plug-ins, which otherwise
+    queue for a core behind synthesis.
+    """
+    policy, parameters = os.sched_getscheduler(0), os.sched_getparam(0)
+    try:
+        os.sched_setscheduler(0, os.SCHED_RR, os.sched_param(REAL_TIME_PRIORITY))
+    except OSError:
+        permitted = False
+    else:
+        permitted = True
+    try:
+        yield
+    finally:
+        if permitted:
+            os.sched_setscheduler(0, policy, parameters)
+
+
 def open_device(settings: AudioSettings) -> Line:
     """Opens the configured device in the first format that it accepts."""
     device = find_device(settings.device, output_devices())
@@ -83,7 +108,8 @@ def open_device(settings: AudioSettings) -> Line:
         for channels in dict.fromkeys((min(2, device.max_channels), 1, device.max_channels)):
             try:
                 sounddevice.check_output_settings(device.index, channels, "float32", None, rate)
-                return _DeviceLine(device, rate, channels, settings)
+                with _real_time():
+                    return _DeviceLine(device, rate, channels, settings)
             except sounddevice.PortAudioError as error:
                 refusal = refusal or error
     raise DeviceError(f"cannot open {device.name!r}: {refusal}")

@@ -13,7 +13,7 @@ class AudioSettings:
     sample_rate: int | None = None
     """None: the device's own rate, or for a file the voice's."""
     block_ms: int = 10
-    latency_ms: int = 30
+    latency_ms: int = 20
     keep_alive: bool = True
     """Keep the device open and fed while there is nothing to say."""
     keep_alive_noise: bool = False

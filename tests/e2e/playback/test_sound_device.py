@@ -1,8 +1,11 @@
 """Real PortAudio, playing into a virtual speaker that the tests record, unplug and freeze."""
 
+import os
+import subprocess
 import time
 
 import numpy as np
+import psutil
 import pytest
 import soxr
 
@@ -50,6 +53,15 @@ def test_the_real_voice_stops_while_synthesising_and_while_playing(on_speaker, s
         assert not speaker.sound_times(stopped["at"] + 1)
         assert_heard_whole(daemon, speaker, "Done.")
     assert daemon.log.count("loaded the voice") == 1
+
+
+def test_only_the_devices_threads_get_real_time_priority(on_speaker):
+    if subprocess.run(["chrt", "--rr", "4", "true"], capture_output=True).returncode:
+        pytest.skip("this user may not have real-time priority")
+    threads = psutil.Process(on_speaker().start().process.pid).threads()
+    policies = [os.sched_getscheduler(thread.id) for thread in threads]
+    # PortAudio's, and that of ALSA's pulse plug-in.
+    assert policies.count(os.SCHED_RR) == 2
 
 
 def test_finished_waits_for_the_devices_buffer(on_speaker, speaker):
