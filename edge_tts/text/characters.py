@@ -12,9 +12,9 @@ SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _UNUSUAL = re.compile(r"[^\n -~]")
 _PICTURES = re.compile(
     "[\u2190-\u21ff\u2300-\u23ff\u2500-\u27bf\u2934\u2935\u2b00-\u2bff\u3030\u303d\u3297\u3299"
-    "\U0001f000-\U0001faff©®™℠ℹ\ufffc]"
+    "\U0001f000-\U0001faff©®™℠ℹ\u20e3\ufffc]"
 )
-_INVISIBLE = re.compile("[\ufe00-\ufe0f\u20e3\U000e0000-\U000e01ef]")
+_INVISIBLE = re.compile("[\ufe00-\ufe0f\U000e0000-\U000e01ef]")
 # NFKC would fuse 10² into 102, and turn 1º into 1o. Persian needs its non-joiner.
 _KEPT = WIDE_PUNCTUATION + SUPERSCRIPTS + "ºª″→\u200c\x1b"
 _REPLACED = {

@@ -33,9 +33,9 @@ _OPENERS = FUNCTION_WORDS - {"a", "i", "may", "will"} | words(
 )
 _SAINTS = words("""
     albans andrew andrews anne anthony augustine bernard catherine charles clair cloud croix david
-    davids edmunds francis george helens ives james john johns joseph jude kilda kitts lawrence
-    louis lucia lucie luke mark martin mary michael moritz nicholas pancras patrick paul peter
-    petersburg thomas valentine vincent
+    davids denis edmunds francis george helens ives james john johns joseph jude kilda kitts
+    lawrence louis lucia lucie luke mark martin mary michael moritz nicholas pancras patrick paul
+    peter petersburg thomas valentine vincent
 """)
 _NOT_NAMES = _OPENERS | words("visit paging ask meet tell dear hello hi welcome attention contact")
 _COMPASS = {"N": "north", "S": "south", "E": "east", "W": "west"}
@@ -134,13 +134,16 @@ def from_table(found: Match, locale: Locale) -> str | None:
 
 @RULES.add(r"([NS][EW]|[NSEW]|[NE]NE|[ES]SE|[SW]SW|[NW]NW)\b(?!['’&/-])\.?")
 def compass(found: Match, locale: Locale) -> str | None:
-    is_wind = follows(found, r"\b(?:winds?|gusts?|heading|bearing|direction)\b[^.]{0,40}")
-    is_wind = is_wind or precedes(found, r" winds?\b")
+    is_direction = follows(found, r"\b(?:winds?|gusts?|heading|bearing|direction)\b[^.]{0,40}")
+    is_direction = is_direction or precedes(found, r" winds?\b")
+    is_direction = is_direction or (
+        found[0][-1] == "." and precedes(found, r" (?:entrance|exit|side|end)\b")
+    )
     is_address = re.match(
         r" (?:[A-Z]\w+|\d+[a-z]{2}) (?:St|Ave|Rd|Blvd|Street|Avenue)\b", after(found)
     )
     is_quarter = len(found[1]) == 2 and re.search(r"\b(?:St|Ave|Street|Avenue)\.? $", before(found))
-    if not (is_wind or is_address or is_quarter) or follows(found, r"\w\."):
+    if not (is_direction or is_address or is_quarter) or follows(found, r"\w\."):
         return None
     names = [_COMPASS[letter] for letter in found[1]]
     return " ".join([*names[:-2], "".join(names[-2:])]) + full_stop(found)

@@ -72,7 +72,7 @@ def ratio(found: Match, locale: Locale) -> str | None:
         )
     if whole:
         return None
-    if found[0] in ("24/7", "50/50", "20/20", "9/11"):
+    if found[0] in ("24/7", "50/50", "20/20", "9/11") or follows(found, r"\bsplit "):
         link = ""
     elif _is_sum(found):
         link = "divided by"

@@ -14,7 +14,7 @@ RULES = Rules()
 
 _LINK = (
     r"(?: (?:number|no\.?|num|id|code|is|was|will be|has been|reads|set|changed|in|with|to|now))*"
-    r":? ?#?"
+    r"[:,]? ?#?"
 )
 _DIALLING = words("""
     call calling cell contact dial dialing dialling fax helpline hotline mobile phone ring tel
@@ -70,6 +70,11 @@ def phone(found: Match, locale: Locale) -> str | None:
     return re.sub("^one, eight zero zero", "one, eight hundred", spoken)
 
 
+@PHONE_RULES.add(r"\d(?:-\d){2,15}(?![\w-]|[.:,]\d)")
+def digit_by_digit(found: Match, locale: Locale) -> str:
+    return digits(found[0])
+
+
 @PHONE_RULES.add(r"(?<=\d{4} )x(\d{1,5})\b")
 def extension(found: Match, locale: Locale) -> str | None:
     return f"extension {digits(found[1])}" if follows(found, r"\d{3}[ .-]\d{4} ") else None
@@ -92,6 +97,7 @@ def dialled_or_secret(found: Match, locale: Locale) -> str | None:
     is_queued = follows(found, _QUEUE) and len(text) > 3 and "-" not in text
     is_zip = len(text) == 5 and re.search(r", [A-Z]{2} $", before(found))
     is_emergency = text == "911" and not follows(found, r"\b(?:is|was|of|porsche) ")
+    is_emergency = is_emergency or follows(found, r"emergency (?:line|number)(?: is|:)? ")
     if is_serial or is_zip or is_local or is_cued or is_queued or is_emergency:
         return None if counts_something(found) and len(text) < 9 else grouped_digits(text)
     return None

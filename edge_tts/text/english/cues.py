@@ -17,7 +17,7 @@ FUNCTION_WORDS = words("""
     when where which while who why will with would yes yesterday yet you your
 """)
 _PLACES = words("""
-    aisle airbus apartment apt area bay belt block boeing booth box building bus cabin car carousel
+    aisle amtrak apartment apt area bay belt block boeing booth box building bus cabin car carousel
     carriage channel coach concourse counter desk dock door exit flat flight floor gate group hall
     highway hwy interstate lane level line locker pier platform pump rm room route row rte seat
     section space spot stand ste suite table terminal ticket track train tram unit ward window
@@ -65,7 +65,9 @@ def describes_noun(found: Match) -> bool:
     is_noun = bool(word) and word not in _NOT_NOUNS and not word.endswith(("ed", "ly"))
     if word in ("bills", "notes", "coins"):
         return True
-    return is_noun and follows(found, r"\b(?:an?|another|the|your|my|our|his|her|their) ")
+    return is_noun and follows(
+        found, r"\b(?:an?|another|the|your|my|our|his|her|their|two|three|four) "
+    )
 
 
 def opens_sentence(found: Match) -> bool:

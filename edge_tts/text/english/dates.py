@@ -110,10 +110,25 @@ def month_and_year(found: Match, locale: Locale) -> str | None:
     return f"{MONTHS[int(month) - 1]} {year(_full_year(year_text), locale)}"
 
 
+@RULES.add(rf"({_YEAR})-(0[1-9]|1[0-2])(?![\d/-])")
+def iso_month(found: Match, locale: Locale) -> str | None:
+    is_season = int(found[2]) == int(found[1][2:]) + 1
+    return None if is_season else f"{MONTHS[int(found[2]) - 1]} {year(found[1], locale)}"
+
+
+@RULES.add(rf"(?<=-\d\d)/(?={_YEAR}-)")
+def iso_interval(found: Match, locale: Locale) -> str:
+    return " to "
+
+
 @RULES.add(rf"(?!24/7)(\d\d?)/(\d\d?){_END}")
 def without_year(found: Match, locale: Locale) -> str | None:
     is_padded = len(found[0]) == 5 and "0" in (found[0][0], found[0][3])
     is_cued = follows(found, _DATE_BEFORE) or precedes(found, r" at \d")
+    # A range such as 12/23-1/2 holds no fractions, and neither does "by 5/1".
+    is_cued = is_cued or (precedes(found, r" ?[-–] ?\d\d?/\d") and len(found[0]) > 3)
+    is_cued = is_cued or follows(found, r"(?:\d\d/\d|\d/\d\d) ?[-–] ?")
+    is_cued = is_cued or (follows(found, r"\b(?:by|for) ") and int(found[1]) >= int(found[2]))
     if not (is_padded or is_cued) or precedes(found, r" (?:of|cups?|inch|mile|power|speed|full)\b"):
         return None
     day, month = found.groups() if is_british(locale) else found.groups()[::-1]
@@ -189,6 +204,11 @@ def between_dates(found: Match, locale: Locale) -> str | None:
     return " to " if follows(found, rf"{_MONTH}\.? {_DAY}{_NTH}(?:, {_YEAR})? ?") else None
 
 
+@RULES.add(r"M[-–]F\b")
+def working_week(found: Match, locale: Locale) -> str:
+    return "Monday to Friday"
+
+
 @RULES.add(r"(?:(?P<century>1\d|20)|['’]?)(?P<decade>\d0)['’]?s\b")
 def decade(found: Match, locale: Locale) -> str | None:
     if found["century"]:
@@ -215,7 +235,7 @@ def years(found: Match, locale: Locale) -> str | None:
 
 @YEAR_RULES.add(rf"{_YEAR}{_END}")
 def single_year(found: Match, locale: Locale) -> str | None:
-    if counts_something(found) and not follows(found, r"\b(?:in|since|the) "):
+    if counts_something(found) and not follows(found, r"\b(?:in|since|the|your|my|our|class of) "):
         return None
     if precedes(found, r" (?:years|days|hours|minutes|seconds|steps|feet|meters|metres|miles)\b"):
         return None

@@ -76,6 +76,15 @@ def twelve_hour(found: Match, locale: Locale) -> str | None:
     return with_seconds(time, found[3], locale) + full_stop(found)
 
 
+@RULES.add(r"(1[0-2]|[1-9])(?::([0-5]\d))?([ap])\b")
+def timetable(found: Match, locale: Locale) -> str | None:
+    """5:07p, and 10p-7a."""
+    is_range = precedes(found, r"[-–][\d:]+[ap]\b") or follows(found, r"\d[ap][-–]")
+    if not found[2] and (not is_range or locale.region == "GB"):
+        return None
+    return clock(int(found[1]), int(found[2] or 0), locale, found[3])
+
+
 @RULES.add(
     r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?(?!\d|:\d)(?P<hours> ?(?:hrs?|h)\b)?"
 )

@@ -34,7 +34,7 @@ _WAITING = (
 )
 _LABEL_BEFORE = (
     rf"(?:{PLACE_LABEL}(?: is| number|:)?|\b(?:go|proceed|report|come) to|\b(?:seated|sitting) in) "
-    r"(?:\w+(?:,| and| or| to) )*"
+    r"(?:\w+(?:(?:,| and| or| to) |[-–]))*"
 )
 _COMPASS = {"N": "north", "S": "south", "E": "east", "W": "west"}
 _DOTTED = words(
@@ -119,7 +119,7 @@ def _meaning(found: Match) -> str | None:
     symbol = found["unit"]
     if len(symbol) == 1 and symbol.isalpha():
         is_label = symbol not in "msh" and follows(found, _LABEL_BEFORE)
-        if is_label or precedes(found, r"[-.&][A-Za-z]"):
+        if is_label or precedes(found, r"[-.&][A-Za-z]| (?:bus|tram|train|line|route)\b"):
             return None
     if symbol == "m" and not found["per"]:
         return _meaning_of_m(found)
@@ -157,7 +157,9 @@ def prime(found: Match, locale: Locale) -> str | None:
 @RULES.add(rf"({NUMBER})( degrees?| deg)? ?([CF])\b(?![-'’]\w)")
 def bare_temperature(found: Match, locale: Locale) -> str | None:
     if not found[2]:
-        is_measured = "." in found[1] or follows(found, "[-−]") or _mentions(found, _WEATHER)
+        is_measured = (
+            "." in found[1] or follows(found, r"(?<!\w)[-−]") or _mentions(found, _WEATHER)
+        )
         if not is_measured or follows(found, PLACE_LABEL + "(?: is)? "):
             return None
     return f"{number(found[1], locale)} {unit_name('°' + found[3], found[1] == '1', locale)}"

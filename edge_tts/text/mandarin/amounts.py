@@ -90,13 +90,17 @@ def _price(amount: str) -> str:
     return number(amount.rstrip("0").rstrip(".") if "." in amount else amount, counts=True)
 
 
-@RULES.add(rf"({NUMBER}) ?({_UNIT})(?:/({_UNIT}))?")
+@RULES.add(rf"({NUMBER}) ?({_UNIT})(?:/(100)?({_UNIT}))?")
 def measure(found: Match, locale: Locale) -> str | None:
-    amount, unit, per = found.groups()
+    amount, unit, hundred, per = found.groups()
     is_electric = "." in amount or follows(found, "(?:电流|充电|额定|输出)[^，。]*")
-    if (unit == "A" and not is_electric) or (unit == "H" and precedes(found, "[座口]")):
+    if (unit == "A" and not is_electric) or (unit == "H" and precedes(found, r"[座口\d]")):
         return None
-    return number(amount, counts=True) + _UNITS[unit] + (f"每{_UNITS[per]}" if per else "")
+    return (
+        number(amount, counts=True)
+        + _UNITS[unit]
+        + (f"每{'百' * bool(hundred)}{_UNITS[per]}" if per else "")
+    )
 
 
 @RULES.add(r"(\d{1,4})/(\d{1,4})(?![\d/]|\.\d)")
@@ -135,7 +139,7 @@ def by_context(found: Match, locale: Locale) -> str | None:
     if symbol == "+":
         return "正" if is_before_amount and not follows(found, r"[\d)A-Za-z] ?") else "加"
     if symbol == "/" and not is_between:
-        return "每" if precedes(found, f"{MEASURE_WORD}|{_UNIT}|[月日时]") else " "
+        return "每" if precedes(found, rf"{MEASURE_WORD}|{_UNIT}(?!\d)|[月日时]") else " "
     if symbol == "/":
         return "除以" if _is_sum(found) else "，"
     if symbol == "#":

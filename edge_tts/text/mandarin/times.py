@@ -33,7 +33,10 @@ def month(found: Match, locale: Locale) -> str:
 
 @RULES.add(r"(\d\d?)[-/](\d\d?)(?![\d/-])[日号]?")
 def day(found: Match, locale: Locale) -> str | None:
-    is_dated = follows(found, r"(?:日期|今天是|明天是|截至|截止到?|将于|有效期至)[为是：: ]*")
+    is_dated = follows(
+        found,
+        r"(?:日期|今天是|明天是|截至|截止到?|将于|有效期至|(?:周|星期)[一二三四五六日天])[为是：:(（ ]*",
+    )
     is_padded = found[0].startswith("0") and len(found[0]) >= 5 and not precedes(found, "[号车]")
     return _date(found[1], found[2]) if is_dated or is_padded else None
 
