@@ -7,6 +7,10 @@ from edge_tts.text.rules import Match, Rules, follows, precedes
 RULES = Rules()
 
 _YEAR = r"(?:1\d|20)\d\d"
+_DATE_BEFORE = (
+    r"(?:日期|今天是|明天是|截至|截止到?|将于|有效期至|"
+    r"(?:周|星期)[一二三四五六日天])[为是：:(（ ]*"
+)
 _SPAN_BEFORE = r"(?:剩余|还剩|用时|耗时|时长|倒计时|计时|成绩)(?:时间)?[为是：: ]*"
 
 
@@ -35,7 +39,7 @@ def month(found: Match, locale: Locale) -> str:
 def day(found: Match, locale: Locale) -> str | None:
     is_dated = follows(
         found,
-        r"(?:日期|今天是|明天是|截至|截止到?|将于|有效期至|(?:周|星期)[一二三四五六日天])[为是：:(（ ]*",
+        _DATE_BEFORE,
     )
     is_padded = found[0].startswith("0") and len(found[0]) >= 5 and not precedes(found, "[号车]")
     return _date(found[1], found[2]) if is_dated or is_padded else None
