@@ -11,10 +11,11 @@ from edge_tts.config import Config
 from edge_tts.errors import EdgeTtsError, VoiceError
 from edge_tts.frontends.group import Frontends
 from edge_tts.playback.default_voice import DefaultVoice
-from edge_tts.playback.events import State
+from edge_tts.playback.events import State, Status
 from edge_tts.playback.journal import Journal
 from edge_tts.playback.levels import Levels
 from edge_tts.playback.player import Player
+from edge_tts.service.memory import Housekeeper
 from edge_tts.service.notify import Notifier
 from edge_tts.service.saved import SavedSettings
 from edge_tts.service.worker import Task, Worker
@@ -72,6 +73,8 @@ class Daemon:
         self._last_state = self._player.state
         self._player.subscribe(on_state=self._save_changes)
         self._frontends = Frontends(config, self._player)
+        self._housekeeper = Housekeeper()
+        self._player.subscribe(on_event=self._housekeeper.note_work)
 
     def signal(self, number: int) -> None:
         """Safe in a signal handler. SIGHUP reloads; any other ends `run`."""
@@ -146,6 +149,7 @@ class Daemon:
             try:
                 number = self._signals.get(timeout=min(CHECK_S, (watchdog_s or 3) / 3))
             except queue.Empty:
+                self._housekeeper.tidy(is_idle=self._player.state.status is not Status.SPEAKING)
                 continue
             if number == signal.SIGHUP:
                 self._reload()

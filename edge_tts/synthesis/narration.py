@@ -1,6 +1,7 @@
 """One text together with the voices that it needs."""
 
 import dataclasses
+from concurrent.futures import Future
 
 from edge_tts.errors import VoiceError
 from edge_tts.synthesis.bundle import Bundle
@@ -72,6 +73,11 @@ class Narration:
 
     def voice_error(self) -> Exception | None:
         return next((voice.error for voice in self._voices.values() if voice.error), None)
+
+    def queue_markers(self) -> list[Future[None]]:
+        """Futures that are done once the work now queued for its voices has been started."""
+        models = (voice.model for voice in self._voices.values() if voice.model)
+        return [model.workers.submit(lambda: None) for model in models]
 
     def release_voices(self) -> None:
         while self._voices:

@@ -10,7 +10,7 @@ class SynthesisSettings:
     voices: tuple[str, ...] = ()
     """Loaded at start and kept, beside the default voice."""
     max_voices: int = 3
-    cache_mb: int = 16
+    cache_mb: int = 8
     preload: tuple[str, ...] = ()
     """Phrases that are put in the cache, in the default voice."""
 

@@ -6,6 +6,7 @@ import math
 import threading
 import time
 from collections.abc import Iterable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -84,6 +85,7 @@ class Synthesiser:
         self._lexicon = load_lexicon(text.lexicon)
         self._jobs: list[Job] = []
         self._preloads: list[Job] = []
+        self._backlog: list[Future[None]] = []
         self._woken = threading.Event()
         self._moved_at: float | None = None
         self._closing = False
@@ -142,7 +144,7 @@ class Synthesiser:
             self._woken.clear()
             for job in [job for job in list(self._jobs) if job.cancelled]:
                 self._retire(job)
-            if not any(self._step(job) for job in self._in_order_of_need()):
+            if not any(self._step(job, need) for job, need in self._in_order_of_need()):
                 self._moved_at = None
                 self._woken.wait(RECHECK_S if self._jobs else None)
 
@@ -157,14 +159,16 @@ class Synthesiser:
         self.wake()
         return job
 
-    def _in_order_of_need(self) -> list[Job]:
+    def _in_order_of_need(self) -> list[tuple[Job, Need]]:
         """Clients take turns; other jobs of equal need go in the order in which they came."""
-        needs = {job: need for job in list(self._jobs) if (need := job.sink.need()) is not None}
-        return sorted(
-            needs, key=lambda job: (needs[job], job.served_at if needs[job] is Need.CLIENT else 0)
-        )
+        needs = [(job, need) for job in list(self._jobs) if (need := job.sink.need()) is not None]
+        # Each turn leaves a few windows with the workers, who take them in order. Many turns'
+        # worth would be in the speaker's way, so the others wait until the last lot has begun.
+        if not all(marker.done() for marker in self._backlog):
+            needs = [(job, need) for job, need in needs if need is Need.SPEAKER]
+        return sorted(needs, key=lambda n: (n[1], n[0].served_at if n[1] is Need.CLIENT else 0))
 
-    def _step(self, job: Job) -> bool:
+    def _step(self, job: Job, need: Need) -> bool:
         """Makes one piece; False if the job cannot go on for now."""
         try:
             piece = self._next_piece(job)
@@ -179,6 +183,10 @@ class Synthesiser:
             if piece:
                 job.served_at = time.monotonic()
                 job.sink.write(piece)
+                if need is not Need.SPEAKER:
+                    self._backlog = job.narration.queue_markers()
+                    for marker in self._backlog:
+                        marker.add_done_callback(lambda _: self.wake())
             elif job.speech and job.speech.done:
                 self._end(job, None)
             else:

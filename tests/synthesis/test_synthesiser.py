@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 
@@ -80,6 +82,29 @@ def test_a_client_that_stalls_is_paused_and_loses_nothing(synthesiser, tiny_mode
     for stream in (other, stalled):
         pcm = np.concatenate([piece.pcm for piece in iter(stream.read, None)])
         np.testing.assert_allclose(pcm, expected, atol=1e-4)
+
+
+def test_many_clients_leave_no_more_work_in_the_speakers_way_than_one(synthesiser, monkeypatch):
+    model = synthesiser.pool.acquire(synthesiser.catalogue.find("tiny")).model
+    submit, futures, backlogs = model.workers.submit, [], []
+
+    def submit_slowly(work):
+        futures.append(submit(lambda: time.sleep(0.005) or work()))
+        backlogs.append(sum(not future.done() for future in futures))
+        return futures[-1]
+
+    monkeypatch.setattr(model.workers, "submit", submit_slowly)
+
+    def worst_backlog(count):
+        backlogs.clear()
+        clients = [Recorder("client", []) for _ in range(count)]
+        for client in clients:
+            client.wants = Need.CLIENT
+            synthesiser.start(narration(synthesiser, TEXT[:84]), client)
+        wait_until(lambda: all(client.ended for client in clients))
+        return max(backlogs)
+
+    assert worst_backlog(12) <= worst_backlog(1) + 2 * model.threads
 
 
 def test_a_cancelled_client_reads_no_more(synthesiser):
