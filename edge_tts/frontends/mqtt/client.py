@@ -8,7 +8,7 @@ import time
 
 from edge_tts.config import Config
 from edge_tts.errors import UsageError
-from edge_tts.frontends.mqtt.link import BrokerError, Link, Session
+from edge_tts.frontends.mqtt.link import BrokerError, Link, NoAnswer, Session
 from edge_tts.frontends.settings import MqttSettings, TlsSettings
 from edge_tts.service.broker import HOST, broker_port
 from edge_tts.text.files import TextFileError, read_text_file
@@ -131,6 +131,8 @@ class Dialler:
             link.log_in(self._settings.username, self._password, self._settings.keepalive_s)
             if link.wait(lambda: link.connack is not None, deadline):
                 return link
+        except NoAnswer:
+            pass
         except BrokerError as error:
             wanted = "a client certificate" if self._tls else "TLS"
             failure = _HungUp(f"{broker} hung up ({error}); does it want {wanted}?")

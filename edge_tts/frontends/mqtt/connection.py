@@ -49,6 +49,7 @@ class Connection:
         self.dialler = Dialler(config)
         self._intake = intake
         self._expiry_s = config.mqtt.session_expiry_s
+        self._say_topic = topic_of(config, "say")
         self._availability = topic_of(config, "availability")
         # The same id under another prefix is another daemon.
         self._client_id = f"edge-ttsd-{config.id}-{zlib.crc32(config.mqtt.prefix.encode()):08x}"
@@ -88,12 +89,13 @@ class Connection:
             try:
                 link = self.dialler.dial(session, _DIAL_TIMEOUT_S)
             except BrokerError as error:
-                self._complain(f"{error}; trying again until it works")
+                self._complain(f"waiting for the broker: {error}")
                 self._closing.wait(
                     _RETRY_REFUSED_S if isinstance(error, LoginRefused) else _RETRY_S
                 )
                 continue
-            log.info("connected to the broker at %s", self.dialler.describe(link))
+            broker = self.dialler.describe(link)
+            log.info("connected to the broker at %s; send text to %s", broker, self._say_topic)
             self._complaint = ""
             connected_at = time.monotonic()
             try:

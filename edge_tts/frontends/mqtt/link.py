@@ -25,6 +25,10 @@ class BrokerError(EdgeTtsError):
     """The broker can't be reached, refuses us, or is gone."""
 
 
+class NoAnswer(BrokerError):
+    """The connection is open, and the keep-alive has run out."""
+
+
 class UnreadablePacket(BrokerError):
     """The broker would send it again if the session were resumed."""
 
@@ -139,7 +143,7 @@ class Link:
             if status or self._client.socket() is None:
                 raise BrokerError(self._farewell)
         if self._client.loop_misc() or self._client.socket() is None:
-            raise BrokerError("the broker stopped answering")
+            raise NoAnswer("the broker stopped answering")
 
     def wait(self, done: Callable[[], object], deadline: float) -> bool:
         """Polls until `done`; False if time.monotonic() reaches the deadline first."""

@@ -40,6 +40,15 @@ def test_a_broker_that_comes_late_and_restarts(make_daemon, tmp_path, protocol):
             assert late.wait(f"homeassistant/device/{daemon.id}/config").retained
 
 
+@pytest.mark.slow
+def test_a_frozen_broker_is_noticed_and_does_not_hold_up_the_exit(make_daemon, own_broker):
+    daemon = make_daemon({"mqtt": {"keepalive_s": 2}}, port=own_broker.port).start()
+    own_broker.process.send_signal(signal.SIGSTOP)
+    daemon.wait_for(lambda: "does not answer" in daemon.log, "a second attempt")
+    assert "lost the broker: the broker stopped answering" in daemon.log
+    assert daemon.stop() == 0
+
+
 @BOTH_VERSIONS
 def test_a_retained_command_is_never_replayed(make_daemon, protocol):
     daemon = make_daemon({"mqtt": {"protocol": protocol}})
