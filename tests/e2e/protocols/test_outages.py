@@ -12,7 +12,9 @@ from tests.support.daemon import FINAL_EVENTS
 from tests.support.proxy import Proxy
 
 LONG = "This goes on and on, and nobody will hear the end of it. " * 60
-BOTH_VERSIONS = pytest.mark.parametrize("protocol", ["5", "3.1.1"])
+BOTH_VERSIONS = pytest.mark.parametrize(
+    "protocol", ["5", pytest.param("3.1.1", marks=pytest.mark.slow)]
+)
 
 
 @BOTH_VERSIONS
