@@ -144,12 +144,12 @@ board_platform() {
   esac
 }
 
-# board_requirements VENV BOARD EXTRAS [REQUIREMENT]: prints every package that the board needs,
+# board_requirements VENV BOARD [REQUIREMENT]: prints every package that the board needs,
 # pinned, or fails if one has no aarch64 wheel. uv, unlike pip, reads markers as the board would.
 board_requirements() {
   board_platform "$2"
-  printf '%s\n' "$(cuda_requirement "$board_cuda")" "${4-}" |
+  printf '%s\n' "$(cuda_requirement "$board_cuda")" "${3-}" |
     "$1/bin/uv" pip compile --quiet --no-header --no-annotate --python "$1/bin/python" \
       --only-binary :all: --python-version "$board_python" \
-      --python-platform "aarch64-manylinux_2_$board_glibc" --extra "$3" pyproject.toml -
+      --python-platform "aarch64-manylinux_2_$board_glibc" --extra wyoming pyproject.toml -
 }

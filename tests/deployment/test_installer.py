@@ -107,7 +107,6 @@ def test_offline_install_online_upgrade_and_removal(tmp_path, board_env, piper_v
         (["--force"], "--uninstall"),
         (["--config"], "--config FILE"),
         (["--config", "absent.yaml"], "there is no file absent.yaml"),
-        (["--extras", "french"], "--extras takes"),
     ],
 )
 def test_a_wrong_option_changes_nothing(tmp_path, arguments, message):
