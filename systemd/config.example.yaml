@@ -20,8 +20,8 @@ runtime_dir: /run/edge-tts
 vocoder: auto
 
 audio:
-  # default, or part of a name that `edge-ttsd doctor` lists, such as USB. Name one on a Jetson,
-  # whose first card is seldom the one with the speaker.
+  # default, or part of a name that `edge-ttsd doctor` lists, such as USB. Naming the card is
+  # safer: the first one may not have the speaker, and `default` goes through a software mixer.
   device: default
 
 mqtt:
