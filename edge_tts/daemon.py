@@ -169,7 +169,7 @@ class Daemon:
         """Every wait is bounded: a frozen sound server never lets go of its thread."""
         self._notifier.send("STOPPING=1")
         self._frontends.stop_intake()
-        self._stop("player")
+        self._stop("player", wait_s=2 * STOP_WAIT_S)
         if line := self._output.line:
             time.sleep(min(2 * line.latency_s, MAX_FADE_WAIT_S))
         self._stop("synthesiser", wait_s=0)

@@ -48,6 +48,7 @@ class LookAhead:
         self.play = play
         self.is_current = is_current
         self.ring: Ring | None = None
+        self.starved = False
         self.ended = False
         self.error: EdgeTtsError | None = None
         self.unspoken = ""
@@ -57,7 +58,6 @@ class LookAhead:
         self._held: list[Segment] = []
         self._buffered_s = 0.0
         self._lead_s = 0.0
-        self._starved = False
 
     def add(self, pcm: Floats, sample_rate: int) -> None:
         """Audio that is not speech; only while no job is writing."""
@@ -84,7 +84,7 @@ class LookAhead:
         if piece.unspoken:
             self.unspoken = "".join(dict.fromkeys(self.unspoken + piece.unspoken))[:MAX_UNSPOKEN]
         mark = Position(self.play, piece.chunk) if piece.starts_sentence else None
-        continues, self._starved = not (piece.starts_chunk or self._starved), False
+        continues, self.starved = not (piece.starts_chunk or self.starved), False
         with self._lock:
             self._lead_s = piece.lead_s
             segments = self._cut(piece.pcm, piece.sample_rate, mark, continues)
@@ -94,9 +94,9 @@ class LookAhead:
         self._release(segments)
 
     def starve(self) -> None:
-        self._starved = True
-        if self._held:
+        if not self.starved:
             self._release([])
+            self.starved = True
 
     def end(self, error: EdgeTtsError | None) -> None:
         self._release([])

@@ -14,8 +14,6 @@ from edge_tts.synthesis.narration import Narration
 from edge_tts.synthesis.synthesiser import Job, Synthesiser
 
 REPEAT_PAUSE_S = 0.7
-# With less than this to play and nothing to add, the resampler has to give up what it holds.
-NEARLY_DRY_S = 0.06
 
 
 class Performance:
@@ -73,7 +71,7 @@ class Performance:
             return self._drained_at + self.line.latency_s - time.monotonic()
         if self._first_frame is not None and not self.has_sounded:
             return (self._first_frame - ring.played) / ring.sample_rate
-        return (ring.unplayed / ring.sample_rate - NEARLY_DRY_S / 2) if ring.unplayed else None
+        return ring.unplayed / ring.sample_rate if ring.unplayed else None
 
     def attach(self, line: Line) -> None:
         self.line = line
@@ -104,7 +102,7 @@ class Performance:
         """Puts the next audio in `_pending`; False if there is none for now."""
         ring, buffer = line.ring, self.buffer
         # Read before taking: once it has ended, nothing more can turn up.
-        ended = buffer.ended
+        ended, starved = buffer.ended, buffer.starved
         if ended and self.rtf is None:
             self.rtf = self._job.rtf
         if segment := buffer.take():
@@ -127,7 +125,7 @@ class Performance:
             buffer.add(np.zeros(round(REPEAT_PAUSE_S * rate), np.float32), rate)
             self._job = self._start_play(0)
             return True
-        if ended or ring.unplayed < NEARLY_DRY_S * ring.sample_rate:
+        if ended or starved:
             self._pending = self._resampler.flush()
         self._exhausted = ended and not len(self._pending)
         return len(self._pending) > 0

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from edge_tts.playback.commands import Priority, Reject, Say
 from edge_tts.playback.events import Event, EventKind, Reason, Status
 from edge_tts.playback.settings import QueueSettings
+from edge_tts.playback.streams import PIECE_TIMEOUT_S, DeadStreams
 from edge_tts.playback.utterance import (
     PIECE_OVERHEAD_BYTES,
     Phase,
@@ -17,9 +18,6 @@ from edge_tts.playback.utterance import (
     byte_length,
 )
 from edge_tts.playback.waiting import RateLimit, WaitingList
-
-PIECE_TIMEOUT_S = 10.0
-MAX_DEAD_STREAMS = 4096
 
 
 @dataclass(frozen=True)
@@ -50,8 +48,7 @@ class Scheduler:
         self._settings = settings
         self._rate_limit = RateLimit(settings)
         self._live: dict[str, Utterance] = {}
-        self._dead_streams: dict[str, float] = {}
-        """Ids that ended with their text still open, and until when their pieces are dropped."""
+        self._dead_streams = DeadStreams()
         self._has_device = True
         self._now = self._current_since = 0.0
         self._effects: list[Effect] = []
@@ -95,7 +92,7 @@ class Scheduler:
         known = self._live.get(request.id)
         if known and known.open_until is not None:
             self._add_piece(known, request)
-        elif self._drops_piece(request.id, request.more):
+        elif self._dead_streams.swallows(request.id, request.more, self._now):
             pass
         elif known:
             message = "an utterance with this id is still waiting or playing"
@@ -103,7 +100,7 @@ class Scheduler:
         elif refusal := refusal or self._admit(request):
             self._emit(request, EventKind.REJECTED, refusal.reason, refusal.message)
             if request.more:
-                self._bury_stream(request.id)
+                self._dead_streams.add(request.id, self._now)
 
     def reject(self, command: Reject) -> None:
         if command.id is not None:
@@ -111,10 +108,10 @@ class Scheduler:
             if known and known.open_until is not None:
                 known.warn(f"a piece was dropped: {command.message}")
                 return
-            if self._drops_piece(command.id, command.more):
+            if self._dead_streams.swallows(command.id, command.more, self._now):
                 return
             if not known and command.more:
-                self._bury_stream(command.id)
+                self._dead_streams.add(command.id, self._now)
         self._emit(command, EventKind.REJECTED, command.reason, command.message)
 
     def stop(self, utterance_id: str | None = None) -> None:
@@ -241,7 +238,7 @@ class Scheduler:
             utterance.warn("the rest of the text was dropped: it does not fit in queue.max_bytes")
             self._extend(utterance, "", more=False)
             if piece.more:
-                self._bury_stream(utterance.id)
+                self._dead_streams.add(utterance.id, self._now)
         else:
             self._extend(utterance, piece.text, piece.more)
 
@@ -251,18 +248,6 @@ class Scheduler:
             utterance.append(text)
         if text or not more:
             self._effects.append(Extended(utterance, text, more))
-
-    def _bury_stream(self, utterance_id: str) -> None:
-        self._dead_streams[utterance_id] = self._now + PIECE_TIMEOUT_S
-        if len(self._dead_streams) > MAX_DEAD_STREAMS:
-            del self._dead_streams[next(iter(self._dead_streams))]
-
-    def _drops_piece(self, utterance_id: str, more: bool) -> bool:
-        if self._dead_streams.pop(utterance_id, self._now) <= self._now:
-            return False
-        if more:
-            self._bury_stream(utterance_id)
-        return True
 
     # Transitions
 
@@ -306,7 +291,7 @@ class Scheduler:
         else:
             self.waiting.remove(utterance)
         if utterance.open_until is not None:
-            self._bury_stream(utterance.id)
+            self._dead_streams.add(utterance.id, self._now)
         self._effects.append(Ended(utterance))
         self._emit(utterance.request, kind, reason, message, utterance.warnings)
 

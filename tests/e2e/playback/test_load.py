@@ -73,6 +73,7 @@ def test_at_the_jetsons_budget_there_is_no_gap(slow_box, paragraphs):
     assert daemon.state["first_sound_ms"] < 5000
 
 
+@pytest.mark.slow
 def test_slower_than_real_time_it_waits_only_between_sentences(slow_box):
     daemon = slow_box(1.6)
     text = f"{SENTENCES[0]} If the wind gets up this evening, the rain will blow in. {SENTENCES[2]}"
