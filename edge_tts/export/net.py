@@ -111,6 +111,9 @@ def make_model(
     inputs: Sequence[onnx.ValueInfoProto],
     outputs: Sequence[onnx.ValueInfoProto],
 ) -> onnx.ModelProto:
+    # onnxruntime 1.20 names the nodes that it fuses after the old ones, and refuses duplicates.
+    for node in nodes:
+        node.name = node.output[0]
     used = {name for node in nodes for name in node.input}
     weights = [
         onnx.numpy_helper.from_array(v, name) for name, v in constants.items() if name in used

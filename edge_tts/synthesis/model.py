@@ -15,6 +15,7 @@ from edge_tts.synthesis.pace import StageSpeed
 from edge_tts.synthesis.phonemes import Phonemiser
 from edge_tts.synthesis.runtime import Abort
 from edge_tts.synthesis.vocoder import MAX_WINDOW_FRAMES, OnnxVocoder, Vocoder, Window
+from edge_tts.text.reader import ReadOptions, read
 
 # Each worker holds a window's activations, and a small box has other things to do.
 _MAX_DEFAULT_THREADS = 4
@@ -65,6 +66,9 @@ class VoiceModel:
             latent = self.flow(prior, speaker, range(_WARM_UP_FRAMES), abort)
             self.vocode(self.vocoder, latent, speaker, range(_WARM_UP_FRAMES), abort)
 
+        # A language's rules are compiled when they are first used.
+        for chunk in read("1, 2.", ReadOptions(self.bundle.language)):
+            self.phonemiser.encode(chunk.text)
         for _ in range(2):
             for speed in (self.encoder_speed, self.flow_speed, self.vocoder_speed):
                 speed.forget()

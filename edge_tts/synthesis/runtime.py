@@ -1,5 +1,8 @@
 """onnxruntime, set up for streaming: sessions that keep to one thread and can be aborted."""
 
+import contextlib
+import ctypes
+import functools
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -32,6 +35,24 @@ class Abort:
             raise Aborted
 
 
+@functools.cache
+def _share_one_arena() -> None:
+    """The stages take turns, so together they need no more scratch memory than the largest."""
+    memory = onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    )
+    # One large region fragments least, and only the pages that get used are resident.
+    arena = onnxruntime.OrtArenaCfg({"initial_chunk_size_bytes": 64 << 20})
+    # It is refused if the program that we are part of has made its own, which will do.
+    with contextlib.suppress(RuntimeError):
+        onnxruntime.create_and_register_allocator(memory, arena)
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what has been freed; other C libraries have no such function."""
+    getattr(ctypes.CDLL(None), "malloc_trim", lambda _: 0)(0)
+
+
 class Session:
     """One graph. Windows run side by side, a thread each: that scales better than splitting one."""
 
@@ -42,9 +63,13 @@ class Session:
         options.log_severity_level = 4
         # A memory plan is kept for each input shape, and almost every chunk has a new one.
         options.enable_mem_pattern = False
+        _share_one_arena()
+        options.add_session_config_entry("session.use_env_allocators", "1")
+        options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
         self._session = onnxruntime.InferenceSession(
             graph, options, providers=["CPUExecutionProvider"]
         )
+        release_freed_memory()
         self._inputs = [value.name for value in self._session.get_inputs()]
         self._outputs = [value.name for value in self._session.get_outputs()]
 

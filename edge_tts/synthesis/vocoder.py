@@ -9,7 +9,7 @@ import numpy as np
 from edge_tts.arrays import Floats
 from edge_tts.synthesis.runtime import Abort, Session
 
-MAX_WINDOW_FRAMES = 64
+MAX_WINDOW_FRAMES = 48
 """Without context, which adds up to the manifest's `vocoder_context` on each side."""
 
 

@@ -1,13 +1,12 @@
 """How a chunk's frames are cut into the windows of the vocoder and the spans of the flow."""
 
-import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from edge_tts.synthesis.vocoder import MAX_WINDOW_FRAMES
 
 # Small windows are heard sooner, and large ones waste less on context.
-_GROWING_WINDOWS = (6, 12, 24, 40)
+_GROWING_WINDOWS = (8, 16, 28)
 _GROWING_SPANS = (48, 96)
 _MAX_SPAN_FRAMES = 192
 
@@ -36,10 +35,11 @@ def plan(frames: int, context: int, hurry: bool) -> list[Step]:
     windows = _cut(frames, _GROWING_WINDOWS if hurry else (), MAX_WINDOW_FRAMES)
     first_span = len(windows[0]) + context
     spans = _cut(frames, (first_span, *_GROWING_SPANS) if hurry else (), _MAX_SPAN_FRAMES)
-    steps = [Step(windows[0], (spans.pop(0),))]
-    # The flow keeps one window ahead, so that no worker waits for it.
-    for window, ahead in itertools.pairwise([*windows[1:], windows[-1]]):
-        due = tuple(span for span in spans if span.start < ahead.stop + context)
+    # After the first window, the flow keeps one ahead, so that no worker waits for it.
+    horizons = [windows[0], *windows[2:], windows[-1]]
+    steps = []
+    for window, horizon in zip(windows, horizons, strict=False):
+        due = tuple(span for span in spans if span.start < horizon.stop + context)
         del spans[: len(due)]
         steps.append(Step(window, due))
     return steps

@@ -125,6 +125,7 @@ def write_piper_voice(folder, name, language="en_US", sample_rate=22050, speaker
         "inference": {"noise_scale": 0.667, "length_scale": 1, "noise_w": 0.8},
         "phoneme_type": "espeak",
         "phoneme_id_map": DEFAULT_PHONEME_ID_MAP,
+        "num_symbols": 256,
         "num_speakers": max(len(speakers), 1),
         "speaker_id_map": {speaker: index for index, speaker in enumerate(speakers)},
     }

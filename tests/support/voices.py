@@ -10,6 +10,8 @@ from pathlib import Path
 
 from edge_tts.export.pipeline import export_voice
 from edge_tts.export.piper import PiperVoice
+from edge_tts.synthesis.model import VoiceModel
+from edge_tts.synthesis.runtime import Abort
 from tests.support.tiny_vits import write_piper_voice
 
 ROOT = Path(__file__).parents[2]
@@ -54,3 +56,13 @@ def real_bundle(name=DEFAULT_VOICE):
 def add_tiny_voice(models_dir, scratch, name="tiny", precision="int4", **shape):
     source = PiperVoice.read(write_piper_voice(scratch, name, **shape))
     return export_voice(source, models_dir, precision)
+
+
+def one_piece(bundle, text, seed, speaker=0):
+    """One chunk of text through each graph in a single run, with the voice's gain."""
+    model, abort = VoiceModel(bundle), Abort()
+    [ids] = model.phonemiser.encode(text).ids
+    prior, embedding = model.encode(ids, speaker, 1.0, seed, abort)
+    whole = range(len(prior))
+    latent = model.flow(prior, embedding, whole, abort)
+    return model.vocode(model.vocoder, latent, embedding, whole, abort) * bundle.manifest.gain

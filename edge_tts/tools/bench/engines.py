@@ -1,0 +1,102 @@
+"""The engines that take part, and the processes that they run in."""
+
+import importlib.util
+import json
+import re
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import onnx
+
+from edge_tts.errors import EdgeTtsError
+from edge_tts.export.catalogue import downloaded_before
+from edge_tts.synthesis.bundle import Bundle, file_checksum
+
+
+@dataclass(frozen=True)
+class Engine:
+    label: str
+    kind: str
+    """A key of `worker.ENGINES`."""
+    model: Path
+
+    @property
+    def is_peer(self) -> bool:
+        return self.kind != "edge-tts"
+
+
+def peak_rss_mb(pid: int) -> float:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
+
+
+class EngineProcess:
+    def __init__(self, engine: Engine, threads: int) -> None:
+        self._label = engine.label
+        began = time.perf_counter()
+        worker = ["-m", "edge_tts.tools.bench.worker", engine.kind, str(engine.model), str(threads)]
+        self._process = subprocess.Popen(
+            [sys.executable, *worker], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
+        self._answer()
+        self.startup_s = time.perf_counter() - began
+        self.pid = self._process.pid
+
+    def _answer(self) -> dict[str, Any]:
+        assert self._process.stdout
+        if not (line := self._process.stdout.readline()):
+            raise EdgeTtsError(f"{self._label} ended with status {self._process.wait()}")
+        answer: dict[str, Any] = json.loads(line)
+        return answer
+
+    def speak(self, request: dict[str, Any]) -> dict[str, Any]:
+        print(json.dumps(request), file=self._process.stdin, flush=True)
+        return self._answer()
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.communicate()
+
+
+def find_source(bundle: Bundle, given: Path | None) -> Path | None:
+    """The Piper voice that `bundle` was made from, if it is on this box."""
+    source = bundle.manifest.source
+    for path in [given] if given else downloaded_before(source["file"]):
+        if file_checksum(path) == source["sha256"]:
+            return path
+    if given:
+        raise EdgeTtsError(f"{given} is not the file that {bundle.name} was made from")
+    return None
+
+
+def peers(bundle: Bundle, source: Path, scratch: Path) -> list[Engine]:
+    config = bundle.piper_config
+
+    def place(name: str) -> Path:
+        (scratch / f"{name}.onnx.json").write_text(json.dumps(config))
+        return scratch / f"{name}.onnx"
+
+    piper = place("piper")
+    piper.symlink_to(source.absolute())
+    found = [Engine("piper-tts", "piper-tts", piper)]
+    if importlib.util.find_spec("sherpa_onnx"):
+        model = onnx.load(source)
+        metadata = {
+            "model_type": "vits",
+            "comment": "piper",
+            "language": bundle.language,
+            "voice": config.get("espeak", {}).get("voice", ""),
+            "has_espeak": "1",
+            "n_speakers": str(config.get("num_speakers", 1)),
+            "sample_rate": str(bundle.sample_rate),
+        }
+        onnx.helper.set_model_props(model, metadata)
+        onnx.save(model, sherpa := place("sherpa"))
+        tokens = (f"{symbol} {ids[0]}\n" for symbol, ids in config["phoneme_id_map"].items())
+        (scratch / "tokens.txt").write_text("".join(tokens), encoding="utf-8")
+        found.append(Engine("sherpa-onnx", "sherpa-onnx", sherpa))
+    return found

@@ -1,0 +1,136 @@
+"""One engine in a process of its own. Reads a JSON request a line, and answers with its timings.
+
+Each engine imports only what it needs, so that start-up and memory are its own.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+Deliver = Callable[[int, bool], None]
+Speak = Callable[[dict[str, Any], Deliver], dict[str, float]]
+"""Delivers each piece's length, and whether a model made it; returns each stage's seconds."""
+
+
+def _edge_tts(model: Path, threads: int) -> Speak:
+    from edge_tts.synthesis.bundle import Bundle
+    from edge_tts.synthesis.model import VoiceModel
+    from edge_tts.synthesis.speech import Delivery, Script, Speech
+    from edge_tts.text.reader import Reader, ReadOptions
+
+    voice = VoiceModel(Bundle.open(model), threads)
+    stages = {
+        "encoder": voice.encoder_speed,
+        "flow": voice.flow_speed,
+        "vocoder": voice.vocoder_speed,
+    }
+
+    def speak(request: dict[str, Any], deliver: Deliver) -> dict[str, float]:
+        before = {name: stage.total_s for name, stage in stages.items()}
+        began = time.thread_time()
+        reader = Reader(ReadOptions(voice.bundle.language, **request.get("chunking", {})))
+        reader.feed(request["text"])
+        reader.close()
+        for piece in Speech(Script(reader), lambda chunk: voice, Delivery()):
+            deliver(len(piece.pcm), bool(piece.pcm.any()))
+        spent = {name: stage.total_s - before[name] for name, stage in stages.items()}
+        return spent | {"text and scheduling": time.thread_time() - began}
+
+    return speak
+
+
+def _piper(model: Path, threads: int) -> Speak:
+    import onnxruntime
+    from piper import PiperConfig, PiperVoice
+
+    # As PiperVoice.load does, which has no setting for threads.
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    config = PiperConfig.from_dict(json.loads(model.with_suffix(".onnx.json").read_bytes()))
+    voice = PiperVoice(session, config)
+
+    def speak(request: dict[str, Any], deliver: Deliver) -> dict[str, float]:
+        for chunk in voice.synthesize(request["text"]):
+            deliver(len(chunk.audio_float_array), True)
+        return {}
+
+    return speak
+
+
+def _sherpa_onnx(model: Path, threads: int) -> Speak:
+    import sherpa_onnx
+
+    scales = json.loads(model.with_suffix(".onnx.json").read_bytes()).get("inference", {})
+    vits = sherpa_onnx.OfflineTtsVitsModelConfig(
+        model=str(model),
+        tokens=str(model.with_name("tokens.txt")),
+        noise_scale=scales.get("noise_scale", 0.667),
+        noise_scale_w=scales.get("noise_w", 0.8),
+        length_scale=scales.get("length_scale", 1.0),
+    )
+    models = sherpa_onnx.OfflineTtsModelConfig(vits=vits, num_threads=threads)
+    engine = sherpa_onnx.OfflineTts(sherpa_onnx.OfflineTtsConfig(models))
+
+    def speak(request: dict[str, Any], deliver: Deliver) -> dict[str, float]:
+        def on_audio(samples: Any, progress: float) -> int:
+            deliver(len(samples), True)
+            return 1
+
+        # It has no phonemiser, so it is handed the phonemes, off the clock.
+        generation = sherpa_onnx.GenerationConfig()
+        generation.phoneme_codepoints = request["codepoints"]
+        generation.silence_scale = 1.0
+        engine.generate(request["text"], generation, on_audio)
+        return {}
+
+    return speak
+
+
+ENGINES = {"edge-tts": _edge_tts, "piper-tts": _piper, "sherpa-onnx": _sherpa_onnx}
+
+
+def gapless_start_s(arrivals: list[tuple[float, float]]) -> float:
+    """The earliest start with no gap, given when each piece came and how long it lasts."""
+    start_s = played_s = 0.0
+    for came_s, lasts_s in arrivals:
+        start_s = max(start_s, came_s - played_s)
+        played_s += lasts_s
+    return start_s
+
+
+def _time(speak: Speak, request: dict[str, Any]) -> dict[str, Any]:
+    arrivals: list[tuple[float, float]] = []
+    speech_s: list[float] = []
+    began, cpu_began = time.perf_counter(), time.process_time()
+
+    def deliver(samples: int, is_speech: bool) -> None:
+        lasts_s = samples / request["sample_rate"]
+        arrivals.append((time.perf_counter() - began, lasts_s))
+        speech_s.append(lasts_s * is_speech)
+
+    stages = speak(request, deliver)
+    wall_s, cpu_s = time.perf_counter() - began, time.process_time() - cpu_began
+    # Pauses that are put between chunks cost nothing, and would flatter the rates.
+    audio_s = sum(speech_s)
+    return {
+        "first_pcm_ms": 1000 * gapless_start_s(arrivals),
+        "rtf": wall_s / audio_s,
+        "cpu_per_audio_s": cpu_s / audio_s,
+        "audio_s": audio_s,
+        "stages_ms": {name: 1000 * seconds / audio_s for name, seconds in stages.items()},
+    }
+
+
+def main(engine: str, model: str, threads: str) -> None:
+    speak = ENGINES[engine](Path(model), int(threads))
+    print("{}", flush=True)
+    for line in sys.stdin:
+        print(json.dumps(_time(speak, json.loads(line))), flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

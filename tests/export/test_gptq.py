@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+
+from edge_tts.export.gptq import KERNELS, pack, plainly_rounded
+from edge_tts.export.net import Linear, Net
+from edge_tts.export.quality import log_mel_distance
+from edge_tts.synthesis.runtime import Session
+
+RANDOM = np.random.default_rng(0)
+LAYER = Linear(*(RANDOM.standard_normal(shape, np.float32) for shape in [(48, 128), 48]))
+# Correlated, as real activations are: that is what error compensation draws on.
+ROWS = RANDOM.standard_normal((3000, 24), np.float32) @ RANDOM.standard_normal(
+    (24, 128), np.float32
+)
+SEEN, UNSEEN = ROWS[:2000], ROWS[2000:]
+
+
+def error(layer, rows=UNSEEN):
+    return np.linalg.norm(layer(rows) - LAYER(UNSEEN)) / np.linalg.norm(LAYER(UNSEEN))
+
+
+def test_compensation_halves_the_error_of_plain_rounding_on_unseen_rows():
+    plain = Linear(plainly_rounded(LAYER.weight), LAYER.bias)
+    assert error(pack(LAYER, SEEN, LAYER(SEEN), 4, 16).unpacked()) < error(plain) / 2
+
+
+def test_a_layer_makes_up_for_the_errors_of_those_before_it():
+    packed = pack(LAYER, 0.8 * SEEN + 1, LAYER(SEEN), 4, 32).unpacked()
+    assert error(packed, 0.8 * UNSEEN + 1) < error(LAYER, 0.8 * UNSEEN + 1) / 3
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize(("bits", "block"), [(4, 16), (4, 32), (8, 32)])
+def test_onnxruntime_reads_the_packing_as_it_was_meant(bits, block, kernel):
+    packed = pack(LAYER, SEEN, LAYER(SEEN), bits, block).with_kernel(kernel)
+    net = Net()
+    product = net.linear(net.input("rows", ["n", 128]), LAYER)
+    net.output("result", product, ["n", 48])
+    session = Session(net.to_model({product: packed}).SerializeToString())
+    expected = packed.unpacked()(UNSEEN)
+    difference = session.run({"rows": UNSEEN})["result"] - expected
+    assert np.linalg.norm(difference) < (1e-5 if kernel == "float" else 0.01) * np.linalg.norm(
+        expected
+    )
+
+
+def test_log_mel_distance_is_in_decibels_of_power():
+    noise = np.random.default_rng(1).standard_normal(22050).astype(np.float32)
+    assert log_mel_distance(noise, noise, 22050) == 0
+    assert log_mel_distance(noise, 2 * noise, 22050) == pytest.approx(6.02, abs=0.01)

@@ -1,0 +1,31 @@
+import json
+
+import pytest
+
+from edge_tts.cli import main
+from edge_tts.tools.bench import daemon, measure
+from edge_tts.tools.bench.worker import gapless_start_s
+from tests.support.voices import add_tiny_voice
+
+
+def test_first_pcm_is_the_earliest_start_that_leaves_no_gap():
+    assert gapless_start_s([(0.1, 1.0), (0.5, 1.0)]) == 0.1
+    assert gapless_start_s([(0.1, 0.2), (0.9, 1.0)]) == pytest.approx(0.7)
+
+
+@pytest.mark.slow
+def test_bench_reports_ratios_to_a_peer(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(measure.TEXTS, "paragraph", "Short. And sweet.")
+    monkeypatch.setitem(measure.TEXTS, "sentence", "A little longer than that.")
+    monkeypatch.setattr(daemon, "_UNPUNCTUATED_S", 1)
+    folder = add_tiny_voice(tmp_path / "models", tmp_path).folder
+    report, source = tmp_path / "bench.json", tmp_path / "tiny.onnx"
+    arguments = ["--voice", folder, "--source", source, "--rounds", 1, "--json", report]
+    assert main(["bench", *map(str, arguments)]) == 0
+    results = json.loads(report.read_text())
+    rtf = {name: e["paragraph"]["rtf"]["median"] for name, e in results["engines"].items()}
+    ours = rtf.pop("edge-tts int4")
+    assert "piper-tts" in rtf
+    assert results["ratios"]["RTF, paragraph"] == ours / min(rtf.values())
+    assert results["daemon"]["peak_rss_mb"]["median"] > 20
+    assert "First PCM, five words" in capsys.readouterr().out
