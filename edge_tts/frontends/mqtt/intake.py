@@ -27,7 +27,9 @@ _SHORT_BACKLOG_BYTES = 256 * 1024
 # After a run of commands, the pause lets the reader and the player catch up.
 _RUN = 16
 _PAUSE_S = 0.005
-_PAUSE_WHILE_READING_S = 0.04
+_PAUSE_WHILE_READING_S = 0.1
+# A flood that lasts longer is worked through as it comes, or the backlog would only grow.
+_LONGEST_BURST_S = 3.0
 
 
 class Urgency(enum.Enum):
@@ -46,7 +48,7 @@ class Intake:
         self._changed = threading.Condition()
         self._backlog: deque[Message] = deque()
         self._backlog_bytes = 0
-        self._received = 0
+        self._received_at = self._backlog_since = 0.0
         self._urgent = 0  # How many of the backlog lead up to its last stop or alarm.
         self._overtaken = 0  # How many of the backlog a stop has overtaken.
         self._silence_now = False
@@ -79,7 +81,9 @@ class Intake:
                 self._backlog.append(message)
                 self._urgent = len(self._backlog) if urgency else self._urgent
             self._backlog_bytes += len(message.payload)
-            self._received += 1
+            self._received_at = time.monotonic()
+            if len(self._backlog) == 1:
+                self._backlog_since = self._received_at
             if urgency is Urgency.STOP_ALL and self._long():
                 self._overtaken, self._silence_now = len(self._backlog), True
             if urgency or len(self._backlog) == 1 or self._full():
@@ -109,13 +113,12 @@ class Intake:
         return bool(self._urgent) or self._closed or self._full()
 
     def _run(self) -> None:
-        run, run_started = 0, time.monotonic()
+        run = 0
         while True:
             with self._changed:
                 if run == _RUN:
-                    if time.monotonic() - run_started < _PAUSE_WHILE_READING_S:
-                        self._hold_back()
-                    run, run_started = 0, time.monotonic()
+                    self._hold_back()
+                    run = 0
                 self._changed.wait_for(lambda: self._backlog or self._closed)
                 if not self._backlog:
                     return
@@ -133,10 +136,12 @@ class Intake:
             run += 1
 
     def _hold_back(self) -> None:
-        received = self._received
-        self._changed.wait_for(self._hurried, _PAUSE_S)
-        if self._received - received > _RUN:
+        now = time.monotonic()
+        reading = now - self._received_at < _PAUSE_WHILE_READING_S
+        if reading and self._long() and now - self._backlog_since < _LONGEST_BURST_S:
             self._changed.wait_for(self._hurried, _PAUSE_WHILE_READING_S)
+        elif self._backlog:
+            self._changed.wait_for(self._hurried, _PAUSE_S)
 
     def _handle(self, message: Message, overtaken: bool) -> None:
         # A resumed session can bring topics that the config no longer has.
