@@ -46,12 +46,15 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError("--rounds must be at least 1")
     config = load_config(options.config)
     bundles = [open_bundle(voice, config.models_dir) for voice in options.voice or [config.voice]]
+    state_dir = None if config.vocoder == "onnxruntime" else config.state_dir
     engines: list[Engine] = []
     for bundle in bundles:
         bundle.verify()
         label = f"edge-tts {bundle.manifest.precision}"
         taken = any(engine.label == label for engine in engines)
-        engines.append(Engine(str(bundle.folder) if taken else label, "edge-tts", bundle.folder))
+        engines.append(
+            Engine(str(bundle.folder) if taken else label, "edge-tts", bundle.folder, state_dir)
+        )
     with tempfile.TemporaryDirectory(prefix="edge-tts-bench-") as scratch:
         if source := find_source(bundles[0], options.source):
             engines += peers(bundles[0], source, Path(scratch))

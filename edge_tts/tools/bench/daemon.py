@@ -21,8 +21,10 @@ _COMMAND = (sys.executable, "-m", "edge_tts")
 
 
 class TrialDaemon:
-    def __init__(self, bundle: Bundle, scratch: Path) -> None:
+    def __init__(self, bundle: Bundle, scratch: Path, vocoder: str, state_dir: Path | None) -> None:
         self._scratch = scratch
+        if state_dir and vocoder == "tensorrt":
+            (scratch / "engines").symlink_to(state_dir / "engines")
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         config = {
@@ -31,7 +33,7 @@ class TrialDaemon:
             "models_dir": str(bundle.folder.parent),
             "state_dir": str(scratch),
             "runtime_dir": str(scratch),
-            "vocoder": "onnxruntime",
+            "vocoder": vocoder,
             "mqtt": {"port": port, "embedded": True},
             "audio": {"device": f"file:{scratch / 'heard.wav'}"},
         }

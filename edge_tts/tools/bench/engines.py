@@ -23,6 +23,8 @@ class Engine:
     kind: str
     """A key of `worker.ENGINES`."""
     model: Path
+    state_dir: Path | None = None
+    """Where TensorRT's engines are kept; None keeps to the CPU."""
 
     @property
     def is_peer(self) -> bool:
@@ -39,10 +41,11 @@ class EngineProcess:
         self._label = engine.label
         began = time.perf_counter()
         worker = ["-m", "edge_tts.tools.bench.worker", engine.kind, str(engine.model), str(threads)]
+        worker += [str(engine.state_dir)] if engine.state_dir else []
         self._process = subprocess.Popen(
             [sys.executable, *worker], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
-        self._answer()
+        self.vocoder: str = self._answer()["vocoder"]
         self.startup_s = time.perf_counter() - began
         self.pid = self._process.pid
 
@@ -96,7 +99,9 @@ def peers(bundle: Bundle, source: Path, scratch: Path) -> list[Engine]:
         }
         onnx.helper.set_model_props(model, metadata)
         onnx.save(model, sherpa := place("sherpa"))
-        tokens = (f"{symbol} {ids[0]}\n" for symbol, ids in config["phoneme_id_map"].items())
+        # It refuses a token of more than one character.
+        symbols = config["phoneme_id_map"].items()
+        tokens = (f"{symbol} {ids[0]}\n" for symbol, ids in symbols if len(symbol) == 1)
         (scratch / "tokens.txt").write_text("".join(tokens), encoding="utf-8")
         found.append(Engine("sherpa-onnx", "sherpa-onnx", sherpa))
     return found

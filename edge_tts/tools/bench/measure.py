@@ -104,7 +104,8 @@ class Bench:
                 e.label: stack.enter_context(closing(EngineProcess(e, engines[e.label]["threads"])))
                 for e in self._engines
             }
-            for process in processes.values():
+            for label, process in processes.items():
+                engines[label]["vocoder"] = process.vocoder
                 self._speak(process, TEXTS["five_words"])
             for name in TEXTS:
                 for label, result in self._interleaved(processes, name).items():
@@ -116,7 +117,10 @@ class Bench:
     def _starting(self, engines: dict[str, Results]) -> Results:
         """Adds each engine's start-up, and returns the whole daemon's figures."""
         self._tell("start-up, and the daemon's memory")
-        daemon, figures, starts = TrialDaemon(self._bundle, self._scratch), {}, []
+        ours = self._engines[0]
+        vocoder = engines[ours.label]["vocoder"]
+        daemon = TrialDaemon(self._bundle, self._scratch, vocoder, ours.state_dir)
+        figures, starts = {}, []
         try:
             usual, unpunctuated = daemon.peak_rss_mb()
             figures = {"peak_rss_mb": summary([usual]), "unpunctuated_mb": summary([unpunctuated])}

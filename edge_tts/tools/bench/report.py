@@ -72,7 +72,8 @@ def heading(results: Results) -> str:
 def tables(results: Results) -> list[Table]:
     engines, ratio = results["engines"], ratios(results)
     main = [["", *engines, "Ratio" if ratio else ""]]
-    main.append(["Threads", *(str(engine["threads"]) for engine in engines.values()), ""])
+    for key in ("vocoder", "threads"):
+        main.append([key.title(), *(str(engine[key]) for engine in engines.values()), ""])
     for title, figures in _figures(results):
         main.append([title, *map(_cell, figures), f"{ratio[title]:.2f}" if title in ratio else ""])
 

@@ -3,6 +3,7 @@
 Each engine imports only what it needs, so that start-up and memory are its own.
 """
 
+import contextlib
 import json
 import sys
 import time
@@ -15,13 +16,19 @@ Speak = Callable[[dict[str, Any], Deliver], dict[str, float]]
 """Delivers each piece's length, and whether a model made it; returns each stage's seconds."""
 
 
-def _edge_tts(model: Path, threads: int) -> Speak:
+def _edge_tts(model: Path, threads: int, state_dir: str = "") -> tuple[Speak, str]:
+    """With a `state_dir` for its engine, the vocoder runs on TensorRT if it can."""
+    from edge_tts.errors import EdgeTtsError
+    from edge_tts.synthesis.backend import VocoderBackend
     from edge_tts.synthesis.bundle import Bundle
     from edge_tts.synthesis.model import VoiceModel
     from edge_tts.synthesis.speech import Delivery, Script, Speech
     from edge_tts.text.reader import Reader, ReadOptions
 
     voice = VoiceModel(Bundle.open(model), threads)
+    if state_dir:
+        with contextlib.suppress(EdgeTtsError):
+            VocoderBackend("tensorrt", Path(state_dir)).attach(voice)
     stages = {
         "encoder": voice.encoder_speed,
         "flow": voice.flow_speed,
@@ -39,10 +46,10 @@ def _edge_tts(model: Path, threads: int) -> Speak:
         spent = {name: stage.total_s - before[name] for name, stage in stages.items()}
         return spent | {"text and scheduling": time.thread_time() - began}
 
-    return speak
+    return speak, voice.vocoder.name
 
 
-def _piper(model: Path, threads: int) -> Speak:
+def _piper(model: Path, threads: int) -> tuple[Speak, str]:
     import onnxruntime
     from piper import PiperConfig, PiperVoice
 
@@ -58,10 +65,10 @@ def _piper(model: Path, threads: int) -> Speak:
             deliver(len(chunk.audio_float_array), True)
         return {}
 
-    return speak
+    return speak, "onnxruntime"
 
 
-def _sherpa_onnx(model: Path, threads: int) -> Speak:
+def _sherpa_onnx(model: Path, threads: int) -> tuple[Speak, str]:
     import sherpa_onnx
 
     scales = json.loads(model.with_suffix(".onnx.json").read_bytes()).get("inference", {})
@@ -87,10 +94,14 @@ def _sherpa_onnx(model: Path, threads: int) -> Speak:
         engine.generate(request["text"], generation, on_audio)
         return {}
 
-    return speak
+    return speak, "onnxruntime"
 
 
-ENGINES = {"edge-tts": _edge_tts, "piper-tts": _piper, "sherpa-onnx": _sherpa_onnx}
+ENGINES: dict[str, Callable[..., tuple[Speak, str]]] = {
+    "edge-tts": _edge_tts,
+    "piper-tts": _piper,
+    "sherpa-onnx": _sherpa_onnx,
+}
 
 
 def gapless_start_s(arrivals: list[tuple[float, float]]) -> float:
@@ -125,9 +136,9 @@ def _time(speak: Speak, request: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def main(engine: str, model: str, threads: str) -> None:
-    speak = ENGINES[engine](Path(model), int(threads))
-    print("{}", flush=True)
+def main(engine: str, model: str, threads: str, *more: str) -> None:
+    speak, vocoder = ENGINES[engine](Path(model), int(threads), *more)
+    print(json.dumps({"vocoder": vocoder}), flush=True)
     for line in sys.stdin:
         print(json.dumps(_time(speak, json.loads(line))), flush=True)
 
