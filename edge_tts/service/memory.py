@@ -1,8 +1,9 @@
 """Keeps the garbage collector out of the sound's way, and resident memory flat."""
 
-import ctypes
 import gc
 import time
+
+from edge_tts.synthesis.runtime import release_freed_memory
 
 TRIM_EVERY_S = 10.0
 
@@ -12,8 +13,6 @@ class Housekeeper:
         """Make it once everything is loaded."""
         # A full collection over every module's objects keeps the GIL for several device blocks.
         gc.freeze()
-        # glibc keeps freed memory for each thread; other C libraries have no such function.
-        self._malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: 0)
         self._has_worked = True
         self._trimmed_at = time.monotonic()
 
@@ -27,5 +26,5 @@ class Housekeeper:
             gc.collect()
         elif time.monotonic() - self._trimmed_at < TRIM_EVERY_S:
             return
-        self._malloc_trim(0)
+        release_freed_memory()
         self._trimmed_at = time.monotonic()
