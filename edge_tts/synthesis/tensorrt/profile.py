@@ -9,7 +9,7 @@ Shape = tuple[int, int, int]
 
 # TensorRT tunes its kernels for one length. This one lies between the short first windows, which
 # decide how soon speech starts, and the long ones, which decide the throughput.
-USUAL_WINDOW_FRAMES = 48
+USUAL_WINDOW_FRAMES = MAX_WINDOW_FRAMES * 3 // 4
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Profile:
             manifest.speaker_channels,
             manifest.hop,
             smallest=1,
-            usual=min(USUAL_WINDOW_FRAMES, MAX_WINDOW_FRAMES) + context,
+            usual=USUAL_WINDOW_FRAMES + context,
             largest=MAX_WINDOW_FRAMES + context,
         )
 
