@@ -58,6 +58,14 @@ def _upsampling(net: Net, node: onnx.NodeProto, operands: list[Any]) -> str:
     return net.slice(steps, left, -right or END, axis=3)
 
 
+def _mixdown(net: Net, node: onnx.NodeProto, operands: list[Any]) -> str:
+    """A Conv to one channel, which would waste most of a vector register, in two cheaper steps."""
+    signal, weight, *bias = operands
+    by_tap = net.add("Conv", signal, weight[0].T[:, :, None, None], kernel_shape=[1, 1])
+    shifts = np.eye(weight.shape[-1], dtype=weight.dtype)[None]
+    return _convolution(net, node, [by_tap, shifts, *bias])
+
+
 def _vocoder(
     source: Source, cuts: Cuts, dtype: Any, field: ReceptiveField | None
 ) -> onnx.ModelProto:
@@ -74,6 +82,8 @@ def _vocoder(
     for node in source.nodes_between(inputs, cuts.audio):
         if node.op_type == "ConvTranspose" and field:
             tensor = _upsampling(net, node, [operand(name) for name in node.input])
+        elif node.op_type == "Conv" and field and source.channels(node.output[0]) == 1:
+            tensor = _mixdown(net, node, [operand(name) for name in node.input])
         elif node.op_type in ("Conv", "ConvTranspose"):
             tensor = _convolution(net, node, [operand(name) for name in node.input])
         elif node.op_type in ELEMENTWISE:

@@ -70,8 +70,12 @@ def flow_feed(prior: Floats, speaker: Floats | None, span: range) -> dict[str, A
 
 
 class AcousticModel:
-    def __init__(self, encoder: Path | bytes, flow: Path | bytes, flow_context: int) -> None:
-        self._encoder = Session(encoder)
+    def __init__(
+        self, encoder: Path | bytes, flow: Path | bytes, flow_context: int, threads: int = 1
+    ) -> None:
+        # Windows run side by side on a thread each, which scales best. The encoder has no
+        # windows, and the first sound waits for it, so it alone is split between threads.
+        self._encoder = Session(encoder, min(threads, 2))
         self._flow = Session(flow)
         self._context = flow_context
 

@@ -47,7 +47,7 @@ class VoiceModel:
         self.phonemiser = Phonemiser(bundle.piper_config)
         try:
             self.acoustic = AcousticModel(
-                bundle.path("encoder"), bundle.path("flow"), manifest.flow_context
+                bundle.path("encoder"), bundle.path("flow"), manifest.flow_context, self.threads
             )
             self.cpu_vocoder = OnnxVocoder(bundle.path("vocoder"))
             self.vocoder: Vocoder = self.cpu_vocoder
@@ -67,7 +67,7 @@ class VoiceModel:
             self.vocode(self.vocoder, latent, speaker, range(_WARM_UP_FRAMES), abort)
 
         # A language's rules are compiled when they are first used.
-        for chunk in read("1, 2.", ReadOptions(self.bundle.language)):
+        for chunk in read("At 9:05.", ReadOptions(self.bundle.language)):
             self.phonemiser.encode(chunk.text)
         for _ in range(2):
             for speed in (self.encoder_speed, self.flow_speed, self.vocoder_speed):

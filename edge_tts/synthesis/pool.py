@@ -15,7 +15,6 @@ from edge_tts.synthesis.backend import VocoderBackend
 from edge_tts.synthesis.bundle import Bundle
 from edge_tts.synthesis.model import VoiceModel
 from edge_tts.synthesis.settings import SynthesisSettings
-from edge_tts.text.reader import normalize
 
 log = logging.getLogger(__name__)
 
@@ -118,8 +117,6 @@ class VoicePool:
                     time.sleep(FADE_OUT_S)
                 began = time.monotonic()
                 model = VoiceModel(voice.bundle, threads=self._settings.threads)
-                # A language's rules are compiled at first use, which is better now than in speech.
-                normalize("9:05", voice.bundle.language)
                 log.info("loaded the voice %s in %.1f s", name, time.monotonic() - began)
                 if self._vocoder == "tensorrt":
                     silence.close()  # attaching may wait minutes for an engine to be built

@@ -1,4 +1,4 @@
-"""onnxruntime, set up for streaming: sessions that keep to one thread and can be aborted."""
+"""onnxruntime, set up for streaming: sessions that share their memory and can be aborted."""
 
 import contextlib
 import ctypes
@@ -54,11 +54,13 @@ def release_freed_memory() -> None:
 
 
 class Session:
-    """One graph. Windows run side by side, a thread each: that scales better than splitting one."""
+    """One graph, which several threads may run at once."""
 
-    def __init__(self, graph: Path | bytes) -> None:
+    def __init__(self, graph: Path | bytes, threads: int = 1) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = threads
+        # Idle threads would spin on, and take a core from the next stage.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
         options.inter_op_num_threads = 1
         options.log_severity_level = 4
         # A memory plan is kept for each input shape, and almost every chunk has a new one.

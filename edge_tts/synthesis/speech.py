@@ -136,9 +136,6 @@ class Speech:
         for inference, following in itertools.zip_longest(inferences, inferences[1:]):
             inference.encode()
             if not inference.encoded:
-                # The first encoder leaves the other workers idle, so one may as well read on.
-                if following and inference is inferences[0] and inference.model.threads > 1:
-                    following.encode()
                 break
             under_way += inference.windows_started
             while inference.windows_to_start and under_way <= inference.model.threads:

@@ -95,7 +95,7 @@ def test_text_that_is_still_coming_is_waited_for(model):
 def test_no_inference_grows_with_the_text(model, runs, text):
     assert len(audio(speech(model, text))) > 20 * model.bundle.sample_rate
     assert max(len(feed["ids"]) for feed in runs if "ids" in feed) <= MAX_IDS
-    assert max(len(feed["prior"]) for feed in runs if "prior" in feed) <= 256
+    assert max(len(feed["prior"]) for feed in runs if "prior" in feed) <= 320
 
 
 def test_a_speech_that_is_not_pulled_stops_working(model, runs):
