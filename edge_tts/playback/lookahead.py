@@ -1,10 +1,11 @@
 """An utterance's audio between the synthesiser and the ring, where it can still be dropped.
 
-This is also where pacing happens: a chunk is held back until enough audio is in hand that
-synthesis, at its measured speed, will not be caught up with.
+This is also where pacing happens: a chunk is held back until synthesis, at its measured speed,
+will not be caught up with.
 """
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -56,6 +57,7 @@ class LookAhead:
         self._lock = threading.Lock()
         self._ready: deque[Segment] = deque()
         self._held: list[Segment] = []
+        self._held_until = 0.0
         self._buffered_s = 0.0
         self._lead_s = 0.0
 
@@ -66,11 +68,18 @@ class LookAhead:
 
     def take(self) -> Segment | None:
         with self._lock:
+            if self.hold_s() == 0:
+                self._ready += self._held
+                self._held = []
             if not self._ready:
                 return None
             segment = self._ready.popleft()
             self._buffered_s -= len(segment.pcm) / segment.sample_rate
             return segment
+
+    def hold_s(self) -> float | None:
+        """How long the audio that is held back must still wait; None if there is none."""
+        return max(self._held_until - time.monotonic(), 0.0) if self._held else None
 
     def need(self) -> Need | None:
         spare_s = self.unplayed_s() - self._lead_s
@@ -88,10 +97,15 @@ class LookAhead:
         with self._lock:
             self._lead_s = piece.lead_s
             segments = self._cut(piece.pcm, piece.sample_rate, mark, continues)
-            if (piece.starts_chunk or self._held) and self.unplayed_s() < piece.lead_s:
+            if hold := (piece.starts_chunk or self._held) and self.unplayed_s() < piece.lead_s:
                 self._held += segments
-                return
-        self._release(segments)
+                # Waiting is as good as having more in hand, and the next piece may be far off.
+                held_s = sum(len(held.pcm) / held.sample_rate for held in self._held)
+                self._held_until = time.monotonic() + piece.lead_s - held_s
+        if hold:
+            self._on_change()
+        else:
+            self._release(segments)
 
     def starve(self) -> None:
         if not self.starved:

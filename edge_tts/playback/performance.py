@@ -63,9 +63,11 @@ class Performance:
         return self._narration.waits_for_voice and self.buffer.unplayed_s() < 0.001
 
     def next_mark_s(self) -> float | None:
-        """The time until `has_sounded` or `is_over` changes, where that can be foreseen."""
+        """The time until a hold ends or `has_sounded` or `is_over` changes, if it is foreseen."""
         if self.line is None:
             return None
+        if not len(self._pending) and (hold_s := self.buffer.hold_s()) is not None:
+            return hold_s
         ring = self.line.ring
         if self._drained_at is not None:
             return self._drained_at + self.line.latency_s - time.monotonic()

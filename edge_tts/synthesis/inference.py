@@ -12,7 +12,7 @@ import numpy as np
 from edge_tts.arrays import Floats
 from edge_tts.errors import SynthesisError
 from edge_tts.synthesis.model import VoiceModel
-from edge_tts.synthesis.pace import Outlook
+from edge_tts.synthesis.pace import Outlook, Work
 from edge_tts.synthesis.runtime import Abort, Aborted
 from edge_tts.synthesis.vocoder import Vocoder
 from edge_tts.synthesis.windows import Step, plan
@@ -55,7 +55,7 @@ class Inference:
         self.tasks: list[Task] = []
         self.encoding: Task | None = None
         self._vocoder, self._request, self._hurry, self._abort = vocoder, request, hurry, abort
-        self._spans: list[tuple[range, Task]] = []
+        self._spans: dict[range, Task] = {}
         self._running: deque[tuple[Step, Task]] = deque()
         # A guess, until the encoder has given the durations.
         frames = len(request.ids) * model.bundle.manifest.frames_per_id / request.speed
@@ -111,7 +111,8 @@ class Inference:
         return prior
 
     def _encode_s(self) -> float:
-        return self.model.encoder_speed.estimate(len(self._request.ids))
+        ids = len(self._request.ids)
+        return self.model.encoder_speed.estimate(range(ids), ids)
 
     @property
     def encoded(self) -> bool:
@@ -128,22 +129,26 @@ class Inference:
         return len(self._running)
 
     @property
+    def windows_unfinished(self) -> int:
+        return sum(not task.future.done() for _, task in self._running)
+
+    @property
     def exhausted(self) -> bool:
         return self.encoded and not self._steps and not self._running
 
     def start_window(self) -> None:
         step, model = self._steps.popleft(), self.model
         for span in step.spans:
-            self._spans.append((span, self._start_span(span)))
-        context = model.bundle.manifest.vocoder_context
-        needed = [task for span, task in self._spans if span.start < step.window.stop + context]
+            self._spans[span] = self._start_span(span)
+        last = self._last_frame_read(step)
+        needed = [task for span, task in self._spans.items() if span.start <= last]
 
         def vocode() -> Floats:
             return model.vocode(
                 self._vocoder, self._latent, self._speaker, step.window, self._abort
             )
 
-        estimate_s = model.vocoder_speed.estimate(len(step.window))
+        estimate_s = model.vocoder_speed.estimate(step.window, len(self._latent))
         self._running.append((step, self._submit(vocode, estimate_s, needed)))
 
     def _start_span(self, span: range) -> Task:
@@ -155,7 +160,7 @@ class Inference:
             rows[:] = self.model.flow(prior, self._speaker, span, self._abort)
             return rows
 
-        return self._submit(flow, self.model.flow_speed.estimate(len(span)))
+        return self._submit(flow, self.model.flow_speed.estimate(span, len(prior)))
 
     def take(self) -> Floats | None:
         """The next window's samples if they are ready. Raises what went wrong in making them."""
@@ -166,12 +171,24 @@ class Inference:
         return None
 
     def outlook(self) -> Outlook:
-        model = self.model
-        windows = [(task.remaining_s(), 0.0) for _, task in self._spans]
+        work = []
         for step, task in self._running:
-            windows.append((task.remaining_s(), len(step.window) * model.frame_s))
-        for step in self._steps:
-            work_s = model.vocoder_speed.estimate(len(step.window))
-            work_s += sum(model.flow_speed.estimate(len(span)) for span in step.spans)
-            windows.append((work_s, len(step.window) * model.frame_s))
-        return Outlook(self.encoding.remaining_s() if self.encoding else self._encode_s(), windows)
+            work += [Work(self._spans[span].remaining_s(), frame=span.start) for span in step.spans]
+            work.append(self._window_work(step, task.remaining_s()))
+        # A span is started ahead of its windows, so it can outlast the step that started it.
+        listed = {span for step, _ in self._running for span in step.spans}
+        earlier = (item for item in self._spans.items() if item[0] not in listed)
+        work[:0] = [Work(task.remaining_s(), frame=span.start) for span, task in earlier]
+        flow, vocoder = self.model.flow_speed, self.model.vocoder_speed
+        steps = self._steps
+        frames = steps[-1].window.stop if steps else 0
+        for step in steps:
+            work += [Work(flow.estimate(span, frames), frame=span.start) for span in step.spans]
+            work.append(self._window_work(step, vocoder.estimate(step.window, frames)))
+        return Outlook(self.encoding.remaining_s() if self.encoding else self._encode_s(), work)
+
+    def _window_work(self, step: Step, seconds: float) -> Work:
+        return Work(seconds, len(step.window) * self.model.frame_s, self._last_frame_read(step))
+
+    def _last_frame_read(self, step: Step) -> int:
+        return step.window[-1] + self.model.bundle.manifest.vocoder_context

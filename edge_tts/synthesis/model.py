@@ -15,19 +15,21 @@ from edge_tts.synthesis.pace import StageSpeed
 from edge_tts.synthesis.phonemes import Phonemiser
 from edge_tts.synthesis.runtime import Abort
 from edge_tts.synthesis.vocoder import MAX_WINDOW_FRAMES, OnnxVocoder, Vocoder, Window
+from edge_tts.synthesis.windows import plan
 from edge_tts.text.reader import ReadOptions, read
 
 # Each worker holds a window's activations, and a small box has other things to do.
 _MAX_DEFAULT_THREADS = 4
 _WARM_UP_IDS = 40
 _WARM_UP_FRAMES = 20
+_USUAL_CHUNK_FRAMES = 400
 
 
 @contextmanager
-def _timed(speed: StageSpeed, size: int) -> Iterator[None]:
+def _timed(speed: StageSpeed, part: range, whole: int) -> Iterator[None]:
     began = time.perf_counter()
     yield
-    speed.record(size, time.perf_counter() - began)
+    speed.record(part, whole, time.perf_counter() - began)
 
 
 class VoiceModel:
@@ -40,8 +42,8 @@ class VoiceModel:
         self.frame_s = manifest.hop / manifest.sample_rate
         # Cropping inside the graphs makes a frame of context cheaper than a wanted one.
         self.encoder_speed = StageSpeed(overhead=12)
-        self.flow_speed = StageSpeed(overhead=1.25 * manifest.flow_context)
-        self.vocoder_speed = StageSpeed(overhead=0.4 * manifest.vocoder_context)
+        self.flow_speed = StageSpeed(2, manifest.flow_context, context_cost=0.6)
+        self.vocoder_speed = StageSpeed(1, manifest.vocoder_context, context_cost=0.2)
 
         bundle.verify()
         self.phonemiser = Phonemiser(bundle.piper_config)
@@ -78,7 +80,7 @@ class VoiceModel:
         self, ids: Sequence[int], speaker: int, speed: float, seed: int | None, abort: Abort
     ) -> tuple[Floats, Floats | None]:
         """The prior, a row for each frame, and the speaker's embedding."""
-        with _timed(self.encoder_speed, len(ids)):
+        with _timed(self.encoder_speed, range(len(ids)), len(ids)):
             random = np.random.default_rng(None if seed is None else seed % 2**128)
             shape = (len(ids), self.bundle.manifest.noise_channels)
             noise = random.standard_normal(shape, np.float32)
@@ -88,13 +90,13 @@ class VoiceModel:
             return encoding.sample(frames, self.scales.noise, random), encoding.speaker
 
     def flow(self, prior: Floats, speaker: Floats | None, span: range, abort: Abort) -> Floats:
-        with _timed(self.flow_speed, len(span)):
+        with _timed(self.flow_speed, span, len(prior)):
             return self.acoustic.flow(prior, speaker, span, abort)
 
     def vocode(
         self, vocoder: Vocoder, latent: Floats, speaker: Floats | None, frames: range, abort: Abort
     ) -> Floats:
-        with _timed(self.vocoder_speed, len(frames)):
+        with _timed(self.vocoder_speed, frames, len(latent)):
             window = Window.cut(latent, speaker, frames, self.bundle.manifest.vocoder_context)
             samples = vocoder.vocode(window, abort)
         if not np.isfinite(samples).all():
@@ -103,12 +105,12 @@ class VoiceModel:
 
     def keeps_up(self) -> bool:
         """Whether the workers, going by recent runs, make speech faster than it is played."""
-        frames = 2 * MAX_WINDOW_FRAMES
-        work_s = (
-            self.encoder_speed.estimate(frames / self.bundle.manifest.frames_per_id)
-            + self.flow_speed.estimate(frames)
-            + 2 * self.vocoder_speed.estimate(MAX_WINDOW_FRAMES)
-        )
+        frames = _USUAL_CHUNK_FRAMES
+        ids = round(frames / self.bundle.manifest.frames_per_id)
+        work_s = self.encoder_speed.estimate(range(ids), ids)
+        for step in plan(frames, self.bundle.manifest.vocoder_context, hurry=False):
+            work_s += self.vocoder_speed.estimate(step.window, frames)
+            work_s += sum(self.flow_speed.estimate(span, frames) for span in step.spans)
         return work_s < frames * self.frame_s * self.threads
 
     def close(self) -> None:

@@ -11,40 +11,53 @@ ENCODE_AHEAD_WINDOWS = 3
 
 
 class StageSpeed:
-    """Seconds for a run of some size, from the recent runs."""
+    """Seconds for a run on part of a chunk's ids or frames, going by the recent runs."""
 
     _MEMORY = 0.85
 
-    def __init__(self, overhead: float) -> None:
-        """A run costs as much as `overhead` more units (ids or frames) than it has."""
-        self._overhead = overhead
+    def __init__(self, overhead: float = 0, context: int = 0, context_cost: float = 0) -> None:
+        """A run also costs `overhead` units, and `context_cost` for each of context it reads."""
+        self._overhead, self._context, self._context_cost = overhead, context, context_cost
         self._lock = threading.Lock()
         self._seconds = 0.0
         self._units = 0.0
         self.total_s = 0.0
 
-    def record(self, size: int, seconds: float) -> None:
+    def _cost(self, part: range, whole: int) -> float:
+        context = min(part.start, self._context) + min(whole - part.stop, self._context)
+        return len(part) + self._overhead + self._context_cost * context
+
+    def record(self, part: range, whole: int, seconds: float) -> None:
         with self._lock:
             self.total_s += seconds
             self._seconds = self._seconds * self._MEMORY + seconds
-            self._units = self._units * self._MEMORY + size + self._overhead
+            self._units = self._units * self._MEMORY + self._cost(part, whole)
 
     def forget(self) -> None:
         with self._lock:
             self._seconds = self._units = 0.0
 
-    def estimate(self, size: float) -> float:
+    def estimate(self, part: range, whole: int) -> float:
         with self._lock:
-            return (size + self._overhead) * self._seconds / self._units if self._units else 0.0
+            return self._cost(part, whole) * self._seconds / self._units if self._units else 0.0
+
+
+@dataclass(frozen=True)
+class Work:
+    """A window of the vocoder or, if it gives no audio, a span of the flow."""
+
+    seconds: float
+    audio_s: float = 0.0
+    frame: int = 0
+    """A span's first frame; the last frame that a window reads."""
 
 
 @dataclass(frozen=True)
 class Outlook:
-    """What is left to do for one inference."""
+    """What is left to do for one inference, in the order in which workers will take it."""
 
     encode_s: float
-    windows: Sequence[tuple[float, float]]
-    """Seconds of work, and the seconds of audio that they give."""
+    work: Sequence[Work]
 
 
 def lead_needed(outlooks: Sequence[Outlook], workers: int) -> float:
@@ -70,9 +83,16 @@ def lead_needed(outlooks: Sequence[Outlook], workers: int) -> float:
         ready_at = encode(index)
         following = (i for i in range(index + 1, len(outlooks)) if outlooks[i].encode_s)
         next_to_encode = next(following, index)
-        for position, (work_s, audio_s) in enumerate(outlook.windows):
-            if len(outlook.windows) - position <= ENCODE_AHEAD_WINDOWS:
+        windows_left = sum(work.audio_s > 0 for work in outlook.work)
+        flowed_at: dict[int, float] = {}
+        for work in outlook.work:
+            if not work.audio_s:
+                flowed_at[work.frame] = finish(work.seconds, ready_at)
+                continue
+            spans = (at for first, at in flowed_at.items() if first <= work.frame)
+            lead = max(lead, finish(work.seconds, max(spans, default=ready_at)) - due_at)
+            due_at += work.audio_s
+            windows_left -= 1
+            if windows_left <= ENCODE_AHEAD_WINDOWS:
                 encode(next_to_encode)
-            lead = max(lead, finish(work_s, ready_at) - due_at)
-            due_at += audio_s
     return lead

@@ -11,7 +11,7 @@ from edge_tts.errors import VoiceError
 from edge_tts.synthesis.cache import PhraseCache
 from edge_tts.synthesis.inference import Inference, Request
 from edge_tts.synthesis.model import VoiceModel
-from edge_tts.synthesis.pace import Outlook
+from edge_tts.synthesis.pace import Outlook, Work
 from edge_tts.synthesis.runtime import Abort
 from edge_tts.synthesis.script import Script
 from edge_tts.synthesis.vocoder import Vocoder
@@ -59,7 +59,7 @@ class Segment:
     def outlook(self) -> Outlook:
         if self.inference:
             return self.inference.outlook()
-        return Outlook(0.0, [(0.0, len(pcm) / self.sample_rate) for pcm in self.ready])
+        return Outlook(0.0, [Work(0.0, len(pcm) / self.sample_rate) for pcm in self.ready])
 
 
 def _silence(chunk: int, sample_rate: int, seconds: float) -> Segment:

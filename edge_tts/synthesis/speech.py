@@ -12,7 +12,7 @@ from edge_tts.arrays import Floats
 from edge_tts.synthesis.cache import PhraseCache
 from edge_tts.synthesis.inference import Inference, Task
 from edge_tts.synthesis.model import VoiceModel
-from edge_tts.synthesis.pace import ENCODE_AHEAD_WINDOWS, MAX_LEAD_S, lead_needed
+from edge_tts.synthesis.pace import ENCODE_AHEAD_WINDOWS, MAX_LEAD_S, Outlook, lead_needed
 from edge_tts.synthesis.runtime import Abort, Aborted
 from edge_tts.synthesis.script import Script
 from edge_tts.synthesis.segments import Delivery, Segment, Segmenter
@@ -22,7 +22,7 @@ __all__ = ["Aborted", "Delivery", "Piece", "Script", "Speech"]
 
 _READ_AHEAD_SEGMENTS = 8
 # Speeds vary from run to run, and a device takes its audio a block at a time.
-_LEAD_FACTOR = 1.15
+_LEAD_FACTOR = 1.1
 _LEAD_MARGIN_S = 0.02
 _LIMITER_KNEE = 0.9
 _LIMITER_RANGE = 0.09
@@ -131,19 +131,22 @@ class Speech:
 
     def _start_work(self) -> bool:
         """Keeps one window more than there are workers under way. True if it started any."""
-        started, under_way = False, 0
+        started, unfinished, untaken = False, 0, 0
         inferences = self._inferences()
         for inference, following in itertools.zip_longest(inferences, inferences[1:]):
             inference.encode()
             if not inference.encoded:
                 break
-            under_way += inference.windows_started
-            while inference.windows_to_start and under_way <= inference.model.threads:
+            unfinished += inference.windows_unfinished
+            untaken += inference.windows_started
+            most = inference.model.threads + 1
+            room = min(most - unfinished, 2 * most - untaken)
+            for _ in range(min(room, inference.windows_to_start)):
                 inference.start_window()
-                started, under_way = True, under_way + 1
-            if following and inference.windows_to_start <= ENCODE_AHEAD_WINDOWS:
-                following.encode()
-            if under_way > inference.model.threads:
+                started, unfinished, untaken, room = True, unfinished + 1, untaken + 1, room - 1
+                if following and inference.windows_to_start <= ENCODE_AHEAD_WINDOWS:
+                    following.encode()
+            if room <= 0:
                 break
         return started
 
@@ -177,10 +180,13 @@ class Speech:
         if not inferences:
             return 0.0
         model = inferences[0].model
-        segments = list(self._segments)
-        if not (whole_text and model.keeps_up()):
-            segments = list(
-                itertools.takewhile(lambda s: s.made or not s.starts_sentence, segments)
-            )
-        lead_s = lead_needed([segment.outlook() for segment in segments], model.threads)
+        whole_text = whole_text and model.keeps_up()
+        outlooks, in_horizon = [], True
+        for segment in self._segments:
+            if segment.starts_sentence and not segment.made and not whole_text:
+                in_horizon = False
+            outlook = segment.outlook()
+            # A later sentence may be late, but its encoder takes a worker from this one.
+            outlooks.append(outlook if in_horizon else Outlook(outlook.encode_s, ()))
+        lead_s = lead_needed(outlooks, model.threads)
         return min(lead_s * _LEAD_FACTOR + _LEAD_MARGIN_S, MAX_LEAD_S) if lead_s else 0.0

@@ -7,7 +7,7 @@ from edge_tts.synthesis.vocoder import MAX_WINDOW_FRAMES
 
 # Small windows are heard sooner, and large ones waste less on context.
 _GROWING_WINDOWS = (8, 16, 28)
-_GROWING_SPANS = (56, 128)
+_GROWING_SPANS = (44, 64, 128)
 _MAX_SPAN_FRAMES = 256
 
 

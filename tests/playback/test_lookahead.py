@@ -32,6 +32,14 @@ def test_a_chunk_waits_for_its_lead_and_is_then_never_held_again(buffer):
     assert taken_s(buffer) == 0.5
 
 
+def test_waiting_makes_up_for_what_is_missing_from_the_lead(buffer, monkeypatch):
+    monkeypatch.setattr("time.monotonic", lambda: 100.0)
+    buffer.write(piece(0.5, lead_s=2, starts=True))
+    assert (taken_s(buffer), buffer.hold_s()) == (0, 1.5)
+    monkeypatch.setattr("time.monotonic", lambda: 101.5)
+    assert (taken_s(buffer), buffer.hold_s()) == (0.5, None)
+
+
 def test_audio_in_the_ring_counts_toward_the_lead(buffer):
     buffer.ring = Ring(RATE, 10)
     buffer.ring.write(np.ones(RATE, np.float32))

@@ -101,7 +101,7 @@ def test_no_inference_grows_with_the_text(model, runs, text):
 def test_a_speech_that_is_not_pulled_stops_working(model, runs):
     speech(model, SENTENCE * 50).next_piece()
     model.workers.shutdown()
-    assert len([feed for feed in runs if "latent" in feed]) <= model.threads + 2
+    assert len([feed for feed in runs if "latent" in feed]) <= 2 * (model.threads + 1) + 1
 
 
 def test_a_cache_hit_runs_no_model_and_sounds_the_same(model, runs):
@@ -149,3 +149,15 @@ def test_a_failing_stage_is_tried_once_more_and_then_reported(model, monkeypatch
     failures.extend([RuntimeError("out of luck")] * 100)
     with pytest.raises(SynthesisError, match="voice tiny-multi failed on a chunk: out of luck"):
         list(speech(model, SENTENCE))
+
+
+def test_the_lead_counts_the_next_sentences_encoder_but_not_its_lateness(model, monkeypatch):
+    model.threads = 1
+
+    def first_lead_s(text):
+        return speech(model, text).next_piece().lead_s
+
+    monkeypatch.setattr(model.encoder_speed, "estimate", lambda *_: 5.0)
+    monkeypatch.setattr(model.vocoder_speed, "estimate", lambda *_: 1.0)
+    alone = first_lead_s(SENTENCE)
+    assert first_lead_s(f"{SENTENCE} {SENTENCE} {SENTENCE}") - alone == pytest.approx(5.5, abs=1)
