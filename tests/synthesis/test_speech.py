@@ -154,10 +154,7 @@ def test_a_failing_stage_is_tried_once_more_and_then_reported(model, monkeypatch
 def test_the_lead_counts_the_next_sentences_encoder_but_not_its_lateness(model, monkeypatch):
     model.threads = 1
 
-    def first_lead_s(text):
-        return speech(model, text).next_piece().lead_s
-
-    monkeypatch.setattr(model.encoder_speed, "estimate", lambda *_: 5.0)
-    monkeypatch.setattr(model.vocoder_speed, "estimate", lambda *_: 1.0)
-    alone = first_lead_s(SENTENCE)
-    assert first_lead_s(f"{SENTENCE} {SENTENCE} {SENTENCE}") - alone == pytest.approx(5.5, abs=1)
+    monkeypatch.setattr(model.encoder_speed, "estimate", lambda *_: 15.0)
+    assert speech(model, SENTENCE).next_piece().lead_s < 3
+    # One encoder is in the first sentence's way; the third sentence would wait for two.
+    assert 10 < speech(model, f"{SENTENCE} {SENTENCE} {SENTENCE}").next_piece().lead_s < 18
