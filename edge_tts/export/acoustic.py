@@ -31,10 +31,10 @@ def flow_net(source: Source, cuts: Cuts, field: ReceptiveField) -> Net:
     given = {cuts.prior: net.input("prior", ["frames", source.channels(cuts.prior)])}
     if cuts.speaker:
         given[cuts.speaker] = net.input("speaker", [1, source.channels(cuts.speaker)])
-    cropper = Cropper(net, axis=0)
+    cropper = Cropper(net)
 
     def crop(name: str, tensor: str) -> str:
-        return cropper.crop(tensor, field.crops[name]) if name in field.crops else tensor
+        return cropper.crop(tensor, field.crops[name], axis=0) if name in field.crops else tensor
 
     latent = Lowering(source, net, given, crop)(cuts.latent)
     net.output("latent", latent, ["wanted", source.channels(cuts.latent)])

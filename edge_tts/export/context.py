@@ -69,19 +69,18 @@ def receptive_field(source: Source, start: str, end: str) -> ReceptiveField:
 class Cropper:
     """Gives a net the inputs `start` and `stop`, the frames wanted, and crops toward them."""
 
-    def __init__(self, net: Net, axis: int) -> None:
+    def __init__(self, net: Net) -> None:
         self._net = net
-        self._axis = axis
         self._start = net.input("start", [1], np.int64)
         self._stop = net.input("stop", [1], np.int64)
         self._dropped = net.tensor([0])
         self._steps_per_frame = 1
 
-    def crop(self, tensor: str, margin: Margin) -> str:
+    def crop(self, tensor: str, margin: Margin, axis: int) -> str:
         add, rate = self._net.add, [margin.steps_per_frame]
         dropped = add("Mul", self._dropped, [margin.steps_per_frame // self._steps_per_frame])
         first = add("Max", add("Sub", add("Mul", self._start, rate), [margin.steps]), dropped)
         last = add("Add", add("Mul", self._stop, rate), [margin.steps])
         self._dropped, self._steps_per_frame = first, margin.steps_per_frame
         bounds = add("Sub", first, dropped), add("Sub", last, dropped)
-        return add("Slice", tensor, *bounds, [self._axis])
+        return add("Slice", tensor, *bounds, [axis])

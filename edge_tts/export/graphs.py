@@ -12,7 +12,7 @@ from edge_tts.export.context import receptive_field
 from edge_tts.export.cuts import Cuts, find_cuts
 from edge_tts.export.net import Net
 from edge_tts.export.source import Source, plain_session
-from edge_tts.export.vocoder import cpu_vocoder, fp16_vocoder
+from edge_tts.export.vocoder import cpu_vocoders, fp16_vocoder
 from edge_tts.synthesis.acoustic import AcousticModel
 from edge_tts.synthesis.runtime import Abort
 from edge_tts.synthesis.vocoder import OnnxVocoder, Window
@@ -24,7 +24,8 @@ _TOLERANCE = 1e-3
 class Graphs:
     encoder: Net
     flow: Net
-    vocoder: bytes
+    vocoders: dict[str, bytes]
+    """By kernel."""
     vocoder_fp16: bytes
     hop: int
     latent_channels: int
@@ -42,7 +43,7 @@ def split(source: Source) -> Graphs:
     return Graphs(
         encoder=encoder_net(source, cuts),
         flow=flow_net(source, cuts, flow_field),
-        vocoder=cpu_vocoder(source, cuts, vocoder_field).SerializeToString(),
+        vocoders=cpu_vocoders(source, cuts, vocoder_field),
         vocoder_fp16=fp16_vocoder(source, cuts).SerializeToString(),
         hop=vocoder_field.crops[cuts.audio].steps_per_frame,
         latent_channels=source.channels(cuts.latent),

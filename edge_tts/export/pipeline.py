@@ -13,7 +13,8 @@ from edge_tts.export.install import check_target, staged
 from edge_tts.export.packing import four_bit_share, pack_acoustic_model
 from edge_tts.export.piper import PiperVoice
 from edge_tts.export.source import Source
-from edge_tts.export.trials import choose_kernels, measure
+from edge_tts.export.trials import choose_kernels, choose_vocoder, measure
+from edge_tts.export.vocoder import DIRECT
 from edge_tts.synthesis.acoustic import AcousticModel, Scales
 from edge_tts.synthesis.bundle import FORMAT_VERSION, GRAPH_FILES, Bundle, Manifest, file_checksum
 from edge_tts.synthesis.phonemes import Phonemiser
@@ -32,7 +33,7 @@ def _progress(title: str) -> Iterator[Callable[[float], object]]:
         bar.update(1000 - bar.n)
 
 
-def _take_apart(voice: PiperVoice, corpus: Corpus) -> tuple[Graphs, AcousticModel, OnnxVocoder]:
+def _take_apart(voice: PiperVoice, corpus: Corpus) -> tuple[Graphs, AcousticModel]:
     with _progress("Splitting") as advance:
         source = Source(voice.model)
         advance(0.5)
@@ -43,12 +44,10 @@ def _take_apart(voice: PiperVoice, corpus: Corpus) -> tuple[Graphs, AcousticMode
         encoder, flow = (
             net.to_model().SerializeToString() for net in (graphs.encoder, graphs.flow)
         )
-        exact, vocoder = (
-            AcousticModel(encoder, flow, graphs.flow_context),
-            OnnxVocoder(graphs.vocoder),
-        )
+        exact = AcousticModel(encoder, flow, graphs.flow_context)
+        vocoder = OnnxVocoder(graphs.vocoders[DIRECT])
         check_faithful(source, graphs, exact, vocoder, min(corpus.held_out, key=len))
-    return graphs, exact, vocoder
+    return graphs, exact
 
 
 def _export(
@@ -56,18 +55,20 @@ def _export(
 ) -> Bundle:
     corpus = load_corpus(voice.language, Phonemiser(voice.config), calibration)
     scales = Scales.of(voice.config)
-    graphs, exact, vocoder = _take_apart(voice, corpus)
+    graphs, exact = _take_apart(voice, corpus)
     with _progress("Calibrating") as advance:
         encoder, flow = pack_acoustic_model(graphs, precision, corpus.calibration, scales, advance)
     with _progress("Measuring") as advance:
         kernels = choose_kernels(graphs, encoder, flow, corpus.held_out[0], scales)
+        kernels["vocoder"] = choose_vocoder(graphs, exact, corpus.held_out[0], scales)
         files = {
             "encoder": encoder.graph(kernels["encoder"]),
             "flow": flow.graph(kernels["flow"]),
-            "vocoder": graphs.vocoder,
+            "vocoder": graphs.vocoders[kernels["vocoder"]],
             "vocoder_fp16": graphs.vocoder_fp16,
         }
         packed = AcousticModel(files["encoder"], files["flow"], graphs.flow_context)
+        vocoder = OnnxVocoder(files["vocoder"])
         measured = measure(
             graphs, exact, packed, vocoder, corpus.held_out, scales, voice.sample_rate, advance
         )

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -14,14 +14,15 @@ from edge_tts.export.gptq import KERNELS
 from edge_tts.export.graphs import Graphs
 from edge_tts.export.packing import PackedNet
 from edge_tts.export.quality import log_mel_distance
+from edge_tts.export.vocoder import DIRECT
 from edge_tts.synthesis.acoustic import AcousticModel, Encoding, Scales
 from edge_tts.synthesis.runtime import Abort
-from edge_tts.synthesis.vocoder import OnnxVocoder, Window
+from edge_tts.synthesis.vocoder import MAX_WINDOW_FRAMES, OnnxVocoder, Window
 from edge_tts.synthesis.windows import plan
 
 _TIMING_ROUNDS = 7
 _SEAM_TOLERANCE = 2e-5
-# Integer kernels also round the activations, so they have to earn their place.
+# The other kernels round more than the plain ones, so they have to earn their place.
 _WORTHWHILE = 0.95
 
 
@@ -37,14 +38,19 @@ def _encode(model: AcousticModel, graphs: Graphs, ids: Sequence[int], speaker: i
     return model.encode(ids, speaker, np.zeros((len(ids), graphs.noise_channels), np.float32))
 
 
-def _faster(runs: dict[str, Callable[[], object]]) -> str:
+def _fastest(runs: Mapping[str, Callable[[], object]], plain: str) -> str:
     best = dict.fromkeys(runs, float("inf"))
     for _ in range(_TIMING_ROUNDS):
         for kernel, run in runs.items():
             began = time.thread_time()
             run()
             best[kernel] = min(best[kernel], time.thread_time() - began)
-    return "int8" if best["int8"] < _WORTHWHILE * best["float"] else "float"
+    best[plain] *= _WORTHWHILE
+    return min(best, key=best.__getitem__)
+
+
+def _prior(encoding: Encoding, scales: Scales) -> Floats:
+    return encoding.sample(encoding.frames(scales.length), scales.noise, np.random.default_rng(0))
 
 
 def choose_kernels(
@@ -57,7 +63,7 @@ def choose_kernels(
         k: AcousticModel(encoder.graph(k), flow.graph(k), graphs.flow_context) for k in KERNELS
     }
     encoding = _encode(models["float"], graphs, ids)
-    prior = encoding.sample(encoding.frames(scales.length), scales.noise, np.random.default_rng(0))
+    prior = _prior(encoding, scales)
     steps = plan(len(prior), graphs.vocoder_context, hurry=True)
 
     def windowed(kernel: str) -> Floats:
@@ -67,10 +73,32 @@ def choose_kernels(
     # A last-bit difference between windows could tip an activation's rounding, and be heard.
     whole = models["int8"].flow(prior, encoding.speaker, range(len(prior)))
     seamless = np.abs(windowed("int8") - whole).max() <= _SEAM_TOLERANCE
-    return {
-        "encoder": _faster({k: partial(_encode, models[k], graphs, ids) for k in KERNELS}),
-        "flow": _faster({k: partial(windowed, k) for k in KERNELS}) if seamless else "float",
+    encoders = {k: partial(_encode, models[k], graphs, ids) for k in KERNELS}
+    flows = {k: partial(windowed, k) for k in KERNELS if seamless or k == "float"}
+    return {"encoder": _fastest(encoders, "float"), "flow": _fastest(flows, "float")}
+
+
+def choose_vocoder(graphs: Graphs, exact: AcousticModel, ids: Sequence[int], scales: Scales) -> str:
+    """The fastest here, of those whose windows equal the direct form's one-piece audio."""
+    encoding = _encode(exact, graphs, ids)
+    prior = _prior(encoding, scales)
+    latent = exact.flow(prior, encoding.speaker, range(len(prior)))
+    vocoders = {kernel: OnnxVocoder(graph) for kernel, graph in graphs.vocoders.items()}
+    middle = max(len(latent) - MAX_WINDOW_FRAMES, 0) // 2
+    frames = range(middle, min(middle + MAX_WINDOW_FRAMES, len(latent)))
+    window = Window.cut(latent, encoding.speaker, frames, graphs.vocoder_context)
+    runs = {kernel: partial(v.vocode, window, Abort()) for kernel, v in vocoders.items()}
+
+    whole = vocoders[DIRECT].vocode(
+        Window.cut(latent, encoding.speaker, frames, len(latent)), Abort()
+    )
+    tolerance = _SEAM_TOLERANCE * np.abs(whole).max()
+    exact_runs = {
+        kernel: run
+        for kernel, run in runs.items()
+        if kernel == DIRECT or np.abs(run() - whole).max() <= tolerance
     }
+    return _fastest(exact_runs, DIRECT)
 
 
 def measure(
