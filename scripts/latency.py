@@ -20,8 +20,9 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import edge_tts
 from edge_tts.config import load_config
-from tests.support.broker import Broker
+from tests.support.broker import Broker, Client
 from tests.support.daemon import Daemon
+from tests.support.listening import with_faults
 from tests.support.speaker import LIVE, Recording, Speaker
 
 FIVE_WORDS = "The doors are now closing."
@@ -35,6 +36,8 @@ PARAGRAPH = (
     "and on any train later today. If you need help with luggage, please ask a member of staff. "
 )
 SEEDS = iter(range(1, 10**9))
+BURST = 5000
+JETSON_BUDGET_RTF = 0.9
 
 
 def spread(seconds: list[float]) -> dict[str, float]:
@@ -76,6 +79,22 @@ def stop_to_silence(daemon: Daemon, speaker: Speaker, text: str, seed: int) -> f
     return last_sound - began
 
 
+def stop_behind_burst(daemon: Daemon, speaker: Speaker, text: str, seed: int) -> float:
+    """From the broker's PUBACK for the stop. Negative if the silence came first."""
+    speaker.wait_for_sound(publish(daemon, "say", {"text": text, "seed": seed}))
+    with Client(daemon.port, "nothing") as sender:
+        for number in range(BURST):
+            message = {"id": f"{seed}-{number}", "text": FIVE_WORDS}
+            sender.publish(daemon.topic("say"), message, wait=False)
+        sender.publish(daemon.topic("stop"))
+        acknowledged = time.monotonic()
+    daemon.final(f"{seed}-{BURST - 1}")
+    speaker.wait_for_silence(1)
+    last_sound = speaker.sound_times(0, LIVE)[-1]
+    hush(daemon, speaker)
+    return last_sound - acknowledged
+
+
 def gaps(daemon: Daemon, speaker: Speaker, voice: edge_tts.Voice, seconds: float) -> dict:
     """Against the same speech made offline. Each pass has a new seed, so none is cached."""
     played_s, found = 0.0, []
@@ -91,6 +110,24 @@ def gaps(daemon: Daemon, speaker: Speaker, voice: edge_tts.Voice, seconds: float
     return {"count": len(found), "longest_ms": round(longest_s * 1000), "in_s": round(played_s)}
 
 
+def slowed(daemon: Daemon, speaker: Speaker, voice: edge_tts.Voice) -> dict:
+    """About a minute of speech, in one message."""
+    text = PARAGRAPH * 3
+    expected = Recording(np.concatenate(list(voice.stream(text, seed=1))), voice.sample_rate)
+    speaker.clear()
+    began = publish(daemon, "say", {"id": "slowed", "text": text, "seed": 1})
+    heard = speaker.wait_for_sound(began, LIVE)
+    time.sleep(expected.sound_s)
+    daemon.final("slowed")
+    speaker.wait_for_silence(0.2)
+    return {
+        "start_ms": round(1000 * (heard - began)),
+        "gaps": len(speaker.heard().gaps(expected)),
+        "in_s": round(expected.sound_s),
+        "rtf": daemon.wait_state(status="idle")["rtf"],
+    }
+
+
 def peak_rss_mb(daemon: Daemon) -> int:
     lines = Path(f"/proc/{daemon.process.pid}/status").read_text().splitlines()
     kib = next(int(line.split()[1]) for line in lines if line.startswith("VmHWM"))
@@ -98,8 +135,8 @@ def peak_rss_mb(daemon: Daemon) -> int:
 
 
 def measure(daemon: Daemon, speaker: Speaker, voice: edge_tts.Voice, options: argparse.Namespace):
-    def trials(trial, text: str, cached: bool = False) -> dict[str, float]:
-        seeds = [0 if cached else next(SEEDS) for _ in range(options.trials)]
+    def trials(trial, text: str, cached: bool = False, count: int = options.trials) -> dict:
+        seeds = [0 if cached else next(SEEDS) for _ in range(count)]
         return spread([trial(daemon, speaker, text, seed) for seed in seeds])
 
     time.sleep(1)
@@ -119,6 +156,17 @@ def measure(daemon: Daemon, speaker: Speaker, voice: edge_tts.Voice, options: ar
     daemon.wait(daemon.say(" ".join(random.choices(words, k=3000))), "started")
     time.sleep(options.speech_s)
     yield f"peak RSS after {options.speech_s:g} s of 3,000 bare words, MB", peak_rss_mb(daemon)
+    hush(daemon, speaker)
+    yield (
+        f"stop behind {BURST:,} messages, ms",
+        trials(stop_behind_burst, PARAGRAPH, count=-(-options.trials // 4)),
+    )
+
+    daemon.stop()
+    daemon.configure({"synthesis": {"threads": 2, "cache_mb": 0}})
+    daemon.env |= with_faults(rtf=JETSON_BUDGET_RTF)
+    daemon.start()
+    yield f"slowed to RTF {JETSON_BUDGET_RTF}", slowed(daemon, speaker, voice)
 
 
 def main() -> None:
@@ -147,7 +195,7 @@ def main() -> None:
             figures[label] = figure
             if isinstance(figure, dict):
                 figure = "  ".join(f"{key} {value}" for key, value in figure.items())
-            print(f"{label:<48}{figure}", flush=True)
+            print(f"{label:<52}{figure}", flush=True)
     if options.json:
         options.json.write_text(json.dumps(figures, indent=1) + "\n")
 

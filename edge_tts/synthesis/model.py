@@ -40,10 +40,11 @@ class VoiceModel:
         manifest = bundle.manifest
         self.scales = Scales.of(bundle.piper_config)
         self.frame_s = manifest.hop / manifest.sample_rate
-        # Cropping inside the graphs makes a frame of context cheaper than a wanted one.
+        # Cropping inside the graphs makes a frame of context cheaper than a wanted one. The flow's
+        # overhead is the unpacking of its weights.
         self.encoder_speed = StageSpeed(overhead=12)
-        self.flow_speed = StageSpeed(2, manifest.flow_context, context_cost=0.6)
-        self.vocoder_speed = StageSpeed(1, manifest.vocoder_context, context_cost=0.2)
+        self.flow_speed = StageSpeed(20, manifest.flow_context, context_cost=0.6)
+        self.vocoder_speed = StageSpeed(2, manifest.vocoder_context, context_cost=0.2)
 
         bundle.verify()
         self.phonemiser = Phonemiser(bundle.piper_config)

@@ -59,8 +59,8 @@ class Session:
     def __init__(self, graph: Path | bytes, threads: int = 1) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
-        # Idle threads would spin on, and take a core from the next stage.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # A thread that spins between operators takes a core from the other stages.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.inter_op_num_threads = 1
         options.log_severity_level = 4
         # A memory plan is kept for each input shape, and almost every chunk has a new one.

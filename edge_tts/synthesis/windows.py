@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from edge_tts.synthesis.vocoder import MAX_WINDOW_FRAMES
 
-# Small windows are heard sooner, and large ones waste less on context.
-_GROWING_WINDOWS = (8, 16, 28)
-_GROWING_SPANS = (44, 64, 128)
+# Small windows are heard sooner, and large ones waste less on context. A steeper rise would
+# leave a box that is barely faster than real time with a longer wait at the start.
+_GROWING_WINDOWS = (4, 16, 24, 32, 40)
+_GROWING_SPANS = (48, 64, 96, 128, 128)
 _MAX_SPAN_FRAMES = 256
 
 
@@ -35,10 +36,10 @@ def plan(frames: int, context: int, hurry: bool) -> list[Step]:
     windows = _cut(frames, _GROWING_WINDOWS if hurry else (), MAX_WINDOW_FRAMES)
     first_span = len(windows[0]) + context
     spans = _cut(frames, (first_span, *_GROWING_SPANS) if hurry else (), _MAX_SPAN_FRAMES)
-    # After the first window, the flow keeps one ahead, so that no worker waits for it.
-    horizons = [windows[0], *windows[2:], windows[-1]]
+    # The flow keeps one window ahead, so that no worker waits for it.
+    horizons = [*windows[1:], windows[-1]]
     steps = []
-    for window, horizon in zip(windows, horizons, strict=False):
+    for window, horizon in zip(windows, horizons, strict=True):
         due = tuple(span for span in spans if span.start < horizon.stop + context)
         del spans[: len(due)]
         steps.append(Step(window, due))

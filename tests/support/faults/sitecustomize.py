@@ -16,8 +16,6 @@ import time
 from pathlib import Path
 
 FAULTS = json.loads(os.environ.pop("FAULTS", "{}"))
-FRAME_S = 256 / 22050
-THREADS = 2
 
 
 def before(owner, name, action):
@@ -30,12 +28,28 @@ def before(owner, name, action):
     setattr(owner, name, method)
 
 
-def slow_down(owner, name, share, frames_of):
-    """The stage's share of the work is that measured on the default voice."""
+# Milliseconds for a run of the default voice, on a box where its RTF is PROFILE_RTF.
+PROFILE_RTF = 0.043
+
+
+def encoder_ms(ids, *_):
+    return 3 + 0.13 * len(ids)
+
+
+def flow_ms(prior, _, span, __):
+    context = min(span.start, 32) + min(len(prior) - span.stop, 32)
+    return 4.5 + 0.175 * (len(span) + 0.6 * context)
+
+
+def vocoder_ms(window, _):
+    return 1.1 + 0.57 * (window.latent.shape[2] - 0.8 * (window.left + window.right))
+
+
+def slow_down(owner, name, cost_ms):
     original = getattr(owner, name)
 
     def method(self, *arguments):
-        ends = time.monotonic() + share * FAULTS["rtf"] * THREADS * FRAME_S * frames_of(*arguments)
+        ends = time.monotonic() + cost_ms(*arguments) / 1000 * FAULTS["rtf"] / PROFILE_RTF
         result = original(self, *arguments)
         while (left_s := ends - time.monotonic()) > 0:
             arguments[-1].check()
@@ -70,11 +84,9 @@ if FAULTS:
     from edge_tts.synthesis import acoustic, model, pool, vocoder
 
     if "rtf" in FAULTS:
-        slow_down(acoustic.AcousticModel, "encode", 0.08, lambda ids, *_: 2.4 * len(ids))
-        slow_down(acoustic.AcousticModel, "flow", 0.12, lambda _, __, span, ___: len(span) + 32)
-        slow_down(
-            vocoder.OnnxVocoder, "vocode", 0.55, lambda w, _: w.latent.shape[2] - 0.5 * w.left
-        )
+        slow_down(acoustic.AcousticModel, "encode", encoder_ms)
+        slow_down(acoustic.AcousticModel, "flow", flow_ms)
+        slow_down(vocoder.OnnxVocoder, "vocode", vocoder_ms)
     if "vocoder" in FAULTS:
         before(vocoder.OnnxVocoder, "vocode", obey_script)
     if "runs" in FAULTS:
