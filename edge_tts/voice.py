@@ -66,11 +66,9 @@ class Voice:
         self._bundle.speaker_index(delivery.speaker)
         check(text)
         config, language = self._config, self._bundle.language
-        reader = Reader(
-            ReadOptions.from_settings(language, config.text, config.chunking, self._lexicon)
+        reader = Reader.of(
+            text, ReadOptions.from_settings(language, config.text, config.chunking, self._lexicon)
         )
-        reader.feed(text)
-        reader.close()
         return Speech(Script(reader), self._model_for, delivery)
 
     def _model_for(self, chunk: Chunk) -> VoiceModel:

@@ -20,6 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import edge_tts
 from edge_tts.config import load_config
+from edge_tts.tools.bench.engines import peak_rss_mb
 from tests.support.broker import Broker, Client
 from tests.support.daemon import Daemon
 from tests.support.listening import with_faults
@@ -128,12 +129,6 @@ def slowed(daemon: Daemon, speaker: Speaker, voice: edge_tts.Voice) -> dict:
     }
 
 
-def peak_rss_mb(daemon: Daemon) -> int:
-    lines = Path(f"/proc/{daemon.process.pid}/status").read_text().splitlines()
-    kib = next(int(line.split()[1]) for line in lines if line.startswith("VmHWM"))
-    return round(kib * 1024 / 1e6)
-
-
 def measure(daemon: Daemon, speaker: Speaker, voice: edge_tts.Voice, options: argparse.Namespace):
     def trials(trial, text: str, cached: bool = False, count: int = options.trials) -> dict:
         seeds = [0 if cached else next(SEEDS) for _ in range(count)]
@@ -150,12 +145,15 @@ def measure(daemon: Daemon, speaker: Speaker, voice: edge_tts.Voice, options: ar
     yield "stop to silence, synthesising, ms", trials(stop_to_silence, PARAGRAPH)
     yield "gaps", gaps(daemon, speaker, voice, options.speech_s)
     yield "underruns in state", daemon.state["underruns"]
-    yield "peak RSS, MB", peak_rss_mb(daemon)
+    yield "peak RSS, MB", round(peak_rss_mb(daemon.process.pid))
 
     words = [word.strip(".,").lower() for word in PARAGRAPH.split()]
     daemon.wait(daemon.say(" ".join(random.choices(words, k=3000))), "started")
     time.sleep(options.speech_s)
-    yield f"peak RSS after {options.speech_s:g} s of 3,000 bare words, MB", peak_rss_mb(daemon)
+    yield (
+        f"peak RSS after {options.speech_s:g} s of 3,000 bare words, MB",
+        round(peak_rss_mb(daemon.process.pid)),
+    )
     hush(daemon, speaker)
     yield (
         f"stop behind {BURST:,} messages, ms",

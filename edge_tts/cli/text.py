@@ -69,13 +69,12 @@ def run(options: argparse.Namespace) -> int:
     text = text_input.read(options)
     check(text, options.format)
     transcribe = _transcriber(config, locale) if options.phonemes else None
-    reader = Reader(
+    reader = Reader.of(
+        text,
         ReadOptions.from_settings(
             str(locale), config.text, config.chunking, lexicon, options.format
-        )
+        ),
     )
-    reader.feed(text)
-    reader.close()
     for chunk in iter(reader.next_chunk, None):
         if chunk.text:
             print(transcribe(chunk) if transcribe else chunk.text)

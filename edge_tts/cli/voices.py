@@ -99,7 +99,7 @@ def _describe(folder: Path, config: Config) -> tuple[str, ...]:
         size = f"{_megabytes(bundle):.1f} MB"
     except (VoiceError, OSError) as error:
         return folder.name, "", "", "", "", str(error)
-    speakers = str(bundle.piper_config.get("num_speakers") or 1)
+    speakers = str(bundle.speaker_count)
     note = "default" if bundle.name == config.voice else ""
     return bundle.name, bundle.language, speakers, bundle.manifest.precision, size, note
 

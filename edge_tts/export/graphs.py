@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import onnx
 
 from edge_tts.arrays import Floats
 from edge_tts.errors import ExportError
@@ -11,7 +10,7 @@ from edge_tts.export.acoustic import encoder_net, flow_net
 from edge_tts.export.context import receptive_field
 from edge_tts.export.cuts import Cuts, find_cuts
 from edge_tts.export.net import Net
-from edge_tts.export.source import Source, plain_session
+from edge_tts.export.source import Source
 from edge_tts.export.vocoder import cpu_vocoders, fp16_vocoder
 from edge_tts.synthesis.acoustic import AcousticModel
 from edge_tts.synthesis.runtime import Abort
@@ -57,11 +56,7 @@ def split(source: Source) -> Graphs:
 def _run_source(source: Source, cuts: Cuts, ids: list[int], speaker: int) -> dict[str, Floats]:
     """The source's result, and the noise that it drew, each with a row for a phoneme or frame."""
     names = [n for n in (cuts.duration_noise, cuts.durations, cuts.prior_noise, cuts.audio) if n]
-    model = onnx.ModelProto()
-    model.CopyFrom(source.model)
-    del model.graph.output[:]
-    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
-    values = plain_session(model).run(names, source.feed(np.array(ids, np.int64), speaker))
+    values = source.session(names).run(names, source.feed(np.array(ids, np.int64), speaker))
     return {name: value[0].T.copy() for name, value in zip(names, values, strict=True)}
 
 

@@ -86,32 +86,21 @@ class Rows:
     def __init__(self, net: Net) -> None:
         self._net = net
 
-    def _unfold(self, rows: str, taps: int, dilation: int, left: int, right: int) -> str:
-        if taps == 1:
-            return rows
-        net, span = self._net, (taps - 1) * dilation
-        padded = net.add("Pad", rows, [left, 0, right, 0])
-        shifts = range(0, span + 1, dilation)
-        copies = (net.slice(padded, shift, shift - span or END, axis=0) for shift in shifts)
-        return net.add("Concat", *copies, axis=1)
-
     def convolution(self, node: NodeProto, signal: str, weight: Floats, bias: Floats) -> str:
         outputs, inputs, taps = weight.shape
-        [dilation], (left, right) = (
-            attribute(node, "dilations", [1]),
-            attribute(node, "pads", [0, 0]),
-        )
+        [dilation] = attribute(node, "dilations", [1])
+        left, right = attribute(node, "pads", [0, 0])
         # The others are the first layer, which has too few steps to gain, and the last.
         if outputs == inputs and taps > 1:
             return winograd_convolution(self._net, signal, weight, bias, dilation, left)
-        linear = Linear(weight.transpose(0, 2, 1).reshape(outputs, -1), bias)
-        return linear.apply(self._net, self._unfold(signal, taps, dilation, left, right))
+        rows = self._net.unfold(signal, taps, dilation, left, right)
+        return Linear.of_convolution(weight, bias).apply(self._net, rows)
 
     def upsampling(self, node: NodeProto, signal: str, weight: Floats, bias: Floats) -> str:
         net, by_phase = self._net, _by_phase(node, weight)
         _, outputs, taps, stride = by_phase.shape
         matrix = by_phase.transpose(3, 1, 2, 0).reshape(stride * outputs, -1)
-        rows = self._unfold(signal, taps, 1, taps - 1, taps - 1)
+        rows = net.unfold(signal, taps, 1, taps - 1, taps - 1)
         phases = Linear(matrix, np.tile(bias, stride)).apply(net, rows)
         left, right = attribute(node, "pads", [0, 0])
         return net.slice(net.add("Reshape", phases, [-1, outputs]), left, -right or END, axis=0)

@@ -11,7 +11,7 @@ import numpy as np
 from onnx import NodeProto
 
 from edge_tts.export.blocks import RelativeAttention, inverse_spline
-from edge_tts.export.net import END, Linear, Net, Operand
+from edge_tts.export.net import Linear, Net, Operand
 from edge_tts.export.source import Array, Source, attribute, unsupported
 
 ELEMENTWISE = frozenset(
@@ -131,20 +131,22 @@ class Lowering:
         outputs, taps = len(weight), weight.shape[-1]
         has_bias = len(node.input) > 2
         bias = source.constant(node.input[2]) if has_bias else np.zeros(outputs, np.float32)
-        shifted = self._shifted_copies(node, taps)
+        signal, dilation, left, right = self._convolved(node, taps)
         groups = attribute(node, "group", 1)
         if groups == 1:
-            rows = shifted[0] if taps == 1 else net.add("Concat", *shifted, axis=1)
-            return net.linear(rows, Linear(weight.transpose(0, 2, 1).reshape(outputs, -1), bias))
+            rows = net.unfold(signal, taps, dilation, left, right)
+            return net.linear(rows, Linear.of_convolution(weight, bias))
         if groups != outputs or weight.shape[1] != 1:
             raise unsupported(node, "only plain and depthwise convolutions are known")
+        shifted = net.shifted(signal, taps, dilation, left, right)
         total = net.tensor(bias)
         for tap, copy in enumerate(shifted):
             total = net.add("Add", net.add("Mul", copy, weight[:, 0, tap]), total)
         return total
 
-    def _shifted_copies(self, node: NodeProto, taps: int) -> list[str]:
-        source, net, signal = self._source, self._net, node.input[0]
+    def _convolved(self, node: NodeProto, taps: int) -> tuple[str, int, int, int]:
+        """A Conv's input, its dilation, and its padding with that of a Pad node before it."""
+        source, signal = self._source, node.input[0]
         left, right = attribute(node, "pads", [0, 0])
         if source.op(signal) == "Pad":
             signal, pads = source.producer[signal].input[:2]
@@ -154,11 +156,7 @@ class Lowering:
         span = (taps - 1) * dilation
         if left + right != span or attribute(node, "strides", [1]) != [1]:
             raise unsupported(node, "it changes the length of its input")
-        if taps == 1:
-            return [self._lower(signal)]
-        padded = net.add("Pad", self._lower(signal), [left, 0, right, 0])
-        shifts = range(0, span + 1, dilation)
-        return [net.slice(padded, shift, shift - span or END, axis=0) for shift in shifts]
+        return self._lower(signal), dilation, left, right
 
     def _block(self, tensor: str, *bounds: str) -> set[str]:
         """What `tensor` is computed from, back to the nearest operators of the kinds `bounds`."""

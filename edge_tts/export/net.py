@@ -29,6 +29,11 @@ class Linear:
     weight: Floats
     bias: Floats
 
+    @classmethod
+    def of_convolution(cls, weight: Floats, bias: Floats) -> "Linear":
+        """The layer that does a Conv's work on `Net.unfold`'s rows."""
+        return cls(weight.transpose(0, 2, 1).reshape(len(weight), -1), bias)
+
     def __call__(self, rows: Floats) -> Floats:
         return rows @ self.weight.T + self.bias
 
@@ -81,6 +86,20 @@ class Net:
 
     def slice(self, tensor: str, start: int, stop: int, axis: int) -> str:
         return self.add("Slice", tensor, [start], [stop], [axis])
+
+    def shifted(self, rows: str, taps: int, dilation: int, left: int, right: int) -> list[str]:
+        """What each tap of a convolution reads, with `left` and `right` rows of padding."""
+        if taps == 1:
+            return [rows]
+        span = (taps - 1) * dilation
+        padded = self.add("Pad", rows, [left, 0, right, 0])
+        shifts = range(0, span + 1, dilation)
+        return [self.slice(padded, shift, shift - span or END, axis=0) for shift in shifts]
+
+    def unfold(self, rows: str, taps: int, dilation: int, left: int, right: int) -> str:
+        """The same side by side, so that a convolution is one matrix product."""
+        copies = self.shifted(rows, taps, dilation, left, right)
+        return copies[0] if taps == 1 else self.add("Concat", *copies, axis=1)
 
     def linear(self, rows: str, linear: Linear) -> str:
         name = self.add(LINEAR, rows)

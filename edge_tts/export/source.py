@@ -76,14 +76,18 @@ class Source:
         }
         return feed | ({"sid": np.array([speaker], np.int64)} if self.has_speakers else {})
 
-    def _trace(self) -> list[dict[str, Array]]:
+    def session(self, names: Iterable[str]) -> Any:
+        """A session whose outputs are the tensors `names`."""
         model = onnx.ModelProto()
         model.CopyFrom(self.model)
-        names = [name for name in self.producer if name]
         del model.graph.output[:]
         model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+        return plain_session(model)
+
+    def _trace(self) -> list[dict[str, Array]]:
+        names = [name for name in self.producer if name]
         onnxruntime.set_seed(0)
-        session = plain_session(model)
+        session = self.session(names)
         traces = []
         for length in _TRACED_LENGTHS:
             feed = self.feed(np.arange(length, dtype=np.int64))

@@ -110,6 +110,10 @@ class Bundle:
     def speakers(self) -> dict[str, int]:
         return dict(self.piper_config.get("speaker_id_map") or {})
 
+    @property
+    def speaker_count(self) -> int:
+        return int(self.piper_config.get("num_speakers") or 1)
+
     def path(self, graph: str) -> Path:
         return self.folder / GRAPH_FILES[graph]
 
@@ -129,7 +133,7 @@ class Bundle:
         """The index for a speaker's name or number; the voice's default for None."""
         if speaker is None:
             return int(self.piper_config.get("default_speaker_id") or 0)
-        count = int(self.piper_config.get("num_speakers") or 1)
+        count = self.speaker_count
         known = {str(index): index for index in range(count)} | self.speakers
         if isinstance(speaker, int) and 0 <= speaker < count:
             return speaker

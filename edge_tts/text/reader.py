@@ -77,6 +77,14 @@ class Reader:
         self._steps = self._work()
         self._supply = Supply.MORE
 
+    @classmethod
+    def of(cls, text: str, options: ReadOptions) -> "Reader":
+        """A reader of a text that is complete."""
+        reader = cls(options)
+        reader.feed(text)
+        reader.close()
+        return reader
+
     def feed(self, piece: str) -> None:
         self._pieces.append(piece)
 
@@ -179,9 +187,7 @@ def _skip(spoken: str, letters: int) -> str:
 
 
 def read(text: str, options: ReadOptions) -> Iterator[Chunk]:
-    reader = Reader(options)
-    reader.feed(text)
-    reader.close()
+    reader = Reader.of(text, options)
     return iter(reader.next_chunk, None)
 
 

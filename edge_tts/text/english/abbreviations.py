@@ -3,6 +3,7 @@
 import re
 
 from edge_tts.text.english.cues import (
+    COMPASS,
     FUNCTION_WORDS,
     MONTHS,
     PLACE_LABEL,
@@ -38,7 +39,6 @@ _SAINTS = words("""
     peter petersburg thomas valentine vincent
 """)
 _NOT_NAMES = _OPENERS | words("visit paging ask meet tell dear hello hi welcome attention contact")
-_COMPASS = {"N": "north", "S": "south", "E": "east", "W": "west"}
 _DOTTED = re.compile(r"(?:\d*[A-Za-z]{1,2}\.)+[A-Za-z]|[A-Z]")
 
 
@@ -145,7 +145,7 @@ def compass(found: Match, locale: Locale) -> str | None:
     is_quarter = len(found[1]) == 2 and re.search(r"\b(?:St|Ave|Street|Avenue)\.? $", before(found))
     if not (is_direction or is_address or is_quarter) or follows(found, r"\w\."):
         return None
-    names = [_COMPASS[letter] for letter in found[1]]
+    names = [COMPASS[letter] for letter in found[1]]
     return " ".join([*names[:-2], "".join(names[-2:])]) + full_stop(found)
 
 

@@ -64,12 +64,7 @@ def ratio(found: Match, locale: Locale) -> str | None:
     is_score = is_score or precedes(found, r" (?:stars|correct|points|complete|done)\b")
     is_fraction = 0 < top < bottom and (bottom <= 10 or bottom in (12, 16, 32, 64) or top == 1)
     if is_fraction and not (is_step or is_score) and not (bottom == 10 and counts_something(found)):
-        spoken = fraction(top, bottom, locale)
-        return (
-            f"{cardinal(int(whole), locale)} and {re.sub('^one ', 'a ', spoken)}"
-            if whole
-            else spoken
-        )
+        return fraction(whole, top, bottom, locale)
     if whole:
         return None
     if found[0] in ("24/7", "50/50", "20/20", "9/11") or follows(found, r"\bsplit "):

@@ -4,7 +4,7 @@ import re
 
 from edge_tts.text.english.capitals import say_capitals
 from edge_tts.text.english.cues import PLACE_LABEL, counts_something, opens_sentence
-from edge_tts.text.english.numbers import cardinal, digits, number, pairs
+from edge_tts.text.english.numbers import NUMBER_END, cardinal, digits, number, pairs
 from edge_tts.text.locale import Locale
 from edge_tts.text.rules import Match, Rules, after, before, follows, precedes, spaced
 from edge_tts.text.tables import any_of, words
@@ -42,7 +42,6 @@ _STREET = (
     r"[A-Z]? (?:[NSEW]\.? )?(?:[A-Z0-9]\w+ ){1,3}"
     r"(?:St|Street|Ave|Avenue|Rd|Road|Dr|Drive|Blvd|Boulevard|Ln|Lane|Way|Ct|Court|Pl|Place|Terrace)\b"
 )
-_END = r"(?![\w%°]|[.:,/]\d)"
 
 
 def grouped_digits(text: str) -> str:
@@ -85,7 +84,7 @@ def star_code(found: Match, locale: Locale) -> str | None:
     return None if follows(found, r"[\d)] ?") else f"star {digits(found[1])}"
 
 
-@PHONE_RULES.add(rf"\d{{2,15}}(?:[ -]\d{{2,6}}){{0,5}}{_END}")
+@PHONE_RULES.add(rf"\d{{2,15}}(?:[ -]\d{{2,6}}){{0,5}}{NUMBER_END}")
 def dialled_or_secret(found: Match, locale: Locale) -> str | None:
     text = found[0]
     if len(text) < 3:
@@ -103,7 +102,7 @@ def dialled_or_secret(found: Match, locale: Locale) -> str | None:
     return None
 
 
-@PHONE_RULES.add(rf"[1-9]\d{{2,3}}(?:{_END}|(?=[A-Z]\b))")
+@PHONE_RULES.add(rf"[1-9]\d{{2,3}}(?:{NUMBER_END}|(?=[A-Z]\b))")
 def label(found: Match, locale: Locale) -> str | None:
     is_labelled = follows(
         found, PLACE_LABEL + r"\.?(?: number| no\.)?:? #?(?:\d+(?:,| and| or| to|[-–]) ?)*"

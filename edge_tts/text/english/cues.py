@@ -5,9 +5,10 @@ import re
 from edge_tts.text.rules import Match, after, before, follows
 from edge_tts.text.tables import any_of, words
 
-MONTHS = re.findall(
+MONTHS: list[str] = re.findall(
     r"\w+", "January February March April May June July August September October November December"
 )
+COMPASS = {"N": "north", "S": "south", "E": "east", "W": "west"}
 FUNCTION_WORDS = words("""
     a about after again ago all also an and any are around as at away be because been before both
     but by can could did do does down during each every for from had has have he her here his how

@@ -2,7 +2,15 @@
 
 from edge_tts.text.english import times
 from edge_tts.text.english.cues import MONTHS, counts_something, full_stop, next_word
-from edge_tts.text.english.numbers import cardinal, is_british, ordinal, pairs, plural, year
+from edge_tts.text.english.numbers import (
+    NUMBER_END,
+    cardinal,
+    is_british,
+    ordinal,
+    pairs,
+    plural,
+    year,
+)
 from edge_tts.text.english.units import UNIT
 from edge_tts.text.locale import Locale
 from edge_tts.text.rules import Match, Rules, follows, precedes, spaced
@@ -25,7 +33,6 @@ _WEEKDAY = f"(?ai:{any_of(WEEKDAYS)})"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _NTH = r"(?i:st|nd|rd|th)?"
 _YEAR = r"(?:1\d|20)\d\d"
-_END = r"(?![\w%°]|[.:,/]\d)"
 _DATE_BEFORE = (
     r"\b(?:on|due|until|till|through|thru|since|from|before|after|dated?(?: is)?|expires|starting|"
     r"starts|ends|arrives|arriving|delivery|(?:today|tomorrow|birthday|deadline) is|"
@@ -57,6 +64,10 @@ def _with_year(spoken: str, year_text: str | None, locale: Locale) -> str:
     if not year_text:
         return spoken
     return f"{spoken}{'' if is_british(locale) else ','} {year(_full_year(year_text), locale)}"
+
+
+def _month_name(written: str) -> str:
+    return MONTHS[MONTH_NUMBERS[written.title()] - 1]
 
 
 def _full_year(text: str) -> str:
@@ -91,7 +102,7 @@ def iso(found: Match, locale: Locale) -> str | None:
     return spaced(spoken, "at", time, _zone(offset))
 
 
-@RULES.add(rf"(\d\d?)([-/.])(\d\d?)\2({_YEAR}|(?<=/)\d\d){_END}")
+@RULES.add(rf"(\d\d?)([-/.])(\d\d?)\2({_YEAR}|(?<=/)\d\d){NUMBER_END}")
 def numeric(found: Match, locale: Locale) -> str | None:
     day, separator, month, year_text = found.groups()
     if not is_british(locale) and separator != ".":
@@ -101,7 +112,7 @@ def numeric(found: Match, locale: Locale) -> str | None:
     )
 
 
-@RULES.add(rf"(0?[1-9]|1[0-2])/({_YEAR}|\d\d){_END}")
+@RULES.add(rf"(0?[1-9]|1[0-2])/({_YEAR}|\d\d){NUMBER_END}")
 def month_and_year(found: Match, locale: Locale) -> str | None:
     month, year_text = found.groups()
     is_expiry = follows(found, r"\b(?:card expires|expiry(?: date)?(?: is)?|exp|valid thru)\W+")
@@ -121,7 +132,7 @@ def iso_interval(found: Match, locale: Locale) -> str:
     return " to "
 
 
-@RULES.add(rf"(?!24/7)(\d\d?)/(\d\d?){_END}")
+@RULES.add(rf"(?!24/7)(\d\d?)/(\d\d?){NUMBER_END}")
 def without_year(found: Match, locale: Locale) -> str | None:
     is_padded = len(found[0]) == 5 and "0" in (found[0][0], found[0][3])
     is_cued = follows(found, _DATE_BEFORE) or precedes(found, r" at \d")
@@ -137,13 +148,13 @@ def without_year(found: Match, locale: Locale) -> str | None:
 
 @RULES.add(
     rf"(?P<month>{_MONTH})\.? (?P<day>{_DAY}){_NTH}(?: ?[-–] ?(?P<last>{_DAY}){_NTH})?"
-    rf"(?:,? (?P<year>{_YEAR}))?{_END}(?! ?[AaPp]\.?[Mm]\b)"
+    rf"(?:,? (?P<year>{_YEAR}))?{NUMBER_END}(?! ?[AaPp]\.?[Mm]\b)"
 )
 def month_first(found: Match, locale: Locale) -> str | None:
     if found["month"] in ("may", "march", "mar", "dec", "sep") and not found["year"]:
         return None
     spoken = spaced(
-        MONTHS[MONTH_NUMBERS[found["month"].title()] - 1],
+        _month_name(found["month"]),
         "the" if is_british(locale) else "",
         ordinal(int(found["day"]), locale),
         found["last"] and f"to {ordinal(int(found['last']), locale)}",
@@ -153,7 +164,7 @@ def month_first(found: Match, locale: Locale) -> str | None:
 
 @RULES.add(
     rf"(?P<day>{_DAY}){_NTH}(?: ?[-–] ?(?P<last>{_DAY}){_NTH})?(?: of |[ -])(?P<month>{_MONTH})\b"
-    rf"(?:\.?,?[ -](?P<year>{_YEAR}){_END}|(?<=[ -]\w\w\w)\.(?= [a-z]))?"
+    rf"(?:\.?,?[ -](?P<year>{_YEAR}){NUMBER_END}|(?<=[ -]\w\w\w)\.(?= [a-z]))?"
 )
 def day_first(found: Match, locale: Locale) -> str | None:
     if found["month"] in ("may", "march", "mar", "MAY") and not found["year"]:
@@ -163,19 +174,19 @@ def day_first(found: Match, locale: Locale) -> str | None:
         ordinal(int(found["day"]), locale),
         found["last"] and f"to the {ordinal(int(found['last']), locale)}",
         "of",
-        MONTHS[MONTH_NUMBERS[found["month"].title()] - 1],
+        _month_name(found["month"]),
     )
     return _with_year(spoken, found["year"], locale)
 
 
 @RULES.add(rf"(?=[A-Z])({_MONTH}) ?[-–] ?(?={_MONTH}\b)")
 def between_months(found: Match, locale: Locale) -> str:
-    return f"{MONTHS[MONTH_NUMBERS[found[1].title()] - 1]} to "
+    return f"{_month_name(found[1])} to "
 
 
 @RULES.add(rf"(?=[A-Z])({_MONTH})\b\.?")
 def month_alone(found: Match, locale: Locale) -> str | None:
-    name = MONTHS[MONTH_NUMBERS[found[1].title()] - 1]
+    name = _month_name(found[1])
     if found[1].title() == name:
         return None
     is_dated = precedes(found, rf" {_YEAR}") or follows(
@@ -233,7 +244,7 @@ def years(found: Match, locale: Locale) -> str | None:
     return f"{year(first, locale)} to {year(last, locale) if last[2:] else pairs(last, locale)}"
 
 
-@YEAR_RULES.add(rf"{_YEAR}{_END}")
+@YEAR_RULES.add(rf"{_YEAR}{NUMBER_END}")
 def single_year(found: Match, locale: Locale) -> str | None:
     if counts_something(found) and not follows(found, r"\b(?:in|since|the|your|my|our|class of) "):
         return None

@@ -9,6 +9,7 @@ from edge_tts.text.rules import spaced
 NUMBER = (
     r"(?:(?:[1-9]\d{0,2}(?:(?:,\d{3})+|(?: \d{3})*(?: 000))(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
 )
+NUMBER_END = r"(?![\w%°]|[.:,/]\d)"
 MAX_CARDINAL_DIGITS = 15
 
 _SMALL: list[str] = re.findall(
@@ -81,12 +82,14 @@ def number(text: str, locale: Locale) -> str:
     return spaced(spoken, "point" if point else "", digits(fraction))
 
 
-def fraction(numerator: int, denominator: int, locale: Locale) -> str:
+def fraction(whole: str | None, numerator: int, denominator: int, locale: Locale) -> str:
+    """With a `whole`, a mixed number: two and a half."""
     one, many = {2: ("half", "halves"), 4: ("quarter", "quarters")}.get(
         denominator, (ordinal(denominator, locale), f"{ordinal(denominator, locale)}s")
     )
     name = (one if numerator == 1 else many).removeprefix("one ")
-    return f"{cardinal(numerator, locale)} {name}"
+    part = f"{cardinal(numerator, locale)} {name}"
+    return f"{cardinal(int(whole), locale)} and {re.sub('^one ', 'a ', part)}" if whole else part
 
 
 def counted(value: int, noun: str, locale: Locale) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from edge_tts.text.decimals import without_noise
-from edge_tts.text.english.cues import PLACE_LABEL, describes_noun, full_stop, next_word
+from edge_tts.text.english.cues import COMPASS, PLACE_LABEL, describes_noun, full_stop, next_word
 from edge_tts.text.english.numbers import NUMBER, cardinal, fraction, is_british, number
 from edge_tts.text.locale import Locale
 from edge_tts.text.rules import Match, Rules, after, follows, precedes, spaced
@@ -36,7 +36,6 @@ _LABEL_BEFORE = (
     rf"(?:{PLACE_LABEL}(?: is| number|:)?|\b(?:go|proceed|report|come) to|\b(?:seated|sitting) in) "
     r"(?:\w+(?:(?:,| and| or| to) |[-–]))*"
 )
-_COMPASS = {"N": "north", "S": "south", "E": "east", "W": "west"}
 _DOTTED = words(
     "min mins sec secs hr hrs ft in oz lb lbs mi yd tsp tbsp gal qt pt yr yrs mo wk deg"
 )
@@ -129,7 +128,7 @@ def _meaning(found: Match) -> str | None:
 @RULES.add(rf"({NUMBER})° ?(?:(\d\d?)['′] ?(?:({NUMBER})[\"″] ?)?)?([NSEW])\b")
 def coordinate(found: Match, locale: Locale) -> str:
     parts = zip(found.groups(), ("degrees", "minutes", "seconds"), strict=False)
-    return spaced(*(f"{number(n, locale)} {unit}" for n, unit in parts if n), _COMPASS[found[4]])
+    return spaced(*(f"{number(n, locale)} {unit}" for n, unit in parts if n), COMPASS[found[4]])
 
 
 @RULES.add(r"(\d)['′’] ?(\d\d?)(?:[\"″”]|'')")
@@ -170,9 +169,7 @@ def fractional(found: Match, locale: Locale) -> str | None:
     whole, top, bottom = found[1], int(found[2]), int(found[3])
     if top >= bottom or (found["unit"] in ("in", "A") and not precedes(found, r"\.? (?:of|thick)")):
         return None
-    part = fraction(top, bottom, locale)
-    if whole:
-        part = f"{cardinal(int(whole), locale)} and {re.sub('^one ', 'a ', part)}"
+    part = fraction(whole, top, bottom, locale)
     symbol = "in" if found["unit"] in '"″' else found["unit"]
     return f"{part} {unit_name(symbol, not whole, locale)}"
 

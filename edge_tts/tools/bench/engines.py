@@ -94,7 +94,7 @@ def peers(bundle: Bundle, source: Path, scratch: Path) -> list[Engine]:
             "language": bundle.language,
             "voice": config.get("espeak", {}).get("voice", ""),
             "has_espeak": "1",
-            "n_speakers": str(config.get("num_speakers", 1)),
+            "n_speakers": str(bundle.speaker_count),
             "sample_rate": str(bundle.sample_rate),
         }
         onnx.helper.set_model_props(model, metadata)

@@ -38,9 +38,9 @@ def _edge_tts(model: Path, threads: int, state_dir: str = "") -> tuple[Speak, st
     def speak(request: dict[str, Any], deliver: Deliver) -> dict[str, float]:
         before = {name: stage.total_s for name, stage in stages.items()}
         began = time.thread_time()
-        reader = Reader(ReadOptions(voice.bundle.language, **request.get("chunking", {})))
-        reader.feed(request["text"])
-        reader.close()
+        reader = Reader.of(
+            request["text"], ReadOptions(voice.bundle.language, **request.get("chunking", {}))
+        )
         for piece in Speech(Script(reader), lambda chunk: voice, Delivery()):
             deliver(len(piece.pcm), bool(piece.pcm.any()))
         spent = {name: stage.total_s - before[name] for name, stage in stages.items()}
